@@ -1,0 +1,32 @@
+"""Which dimensionality reduction, with which kernel and how many dimensions, classifies my data best?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from dimlab.errors import DimlabError, DimlabWarning, InputError, NotApplicable
+
+if TYPE_CHECKING:
+    from dimlab.api import compare, load_dataset, make_classifier, make_kernel, make_reducer
+
+__all__ = [
+    "DimlabError",
+    "DimlabWarning",
+    "InputError",
+    "NotApplicable",
+    "compare",
+    "load_dataset",
+    "make_classifier",
+    "make_kernel",
+    "make_reducer",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `dimlab --help` does not wait for scikit-learn.
+    if name in __all__:
+        return getattr(import_module("dimlab.api"), name)
+    raise AttributeError(f"module 'dimlab' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

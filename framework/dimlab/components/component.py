@@ -1,0 +1,42 @@
+"""The base of everything that users configure."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, dataclass_transform
+
+from sklearn.base import BaseEstimator
+
+from dimlab.components.parameters import parameters_of
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
+class Component(BaseEstimator):  # type: ignore[misc]
+    """Annotated class attributes become the constructor's parameters, as in a dataclass."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        dataclass(cls, init="__init__" not in vars(cls), eq=False, repr=False, kw_only=True)  # type: ignore[call-overload]
+
+    def settings(self) -> dict[str, Any]:
+        """The value of each parameter."""
+        return {name: getattr(self, name) for name in parameters_of(type(self))}
+
+    def validate(self) -> None:
+        """Raise `InputError` for a wrong setting. Extend it for rules that annotations cannot state."""
+        for name, parameter in parameters_of(type(self)).items():
+            value = getattr(self, name)
+            parameter.check(value, type(self).__name__)
+            if isinstance(value, Component):
+                value.validate()
+
+    def sharing_key(self) -> Hashable:
+        """Equal for components that compute the same thing."""
+        return type(self), *map(_hashable, self.settings().values())
+
+
+def _hashable(value: Any) -> Hashable:
+    if isinstance(value, Component):
+        return value.sharing_key()
+    if isinstance(value, list | tuple):
+        return tuple(map(_hashable, value))
+    return value if isinstance(value, Hashable) else id(value)

@@ -1,0 +1,28 @@
+"""What dimlab tells its user when something is wrong. A message names the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class DimlabError(Exception):
+    """A problem that its message explains in full, so commands show no traceback."""
+
+
+class InputError(DimlabError, ValueError):
+    """A mistake in the command or the input. Commands exit with status 2."""
+
+
+class NotApplicable(DimlabError, ValueError):
+    """A method is not defined for these rows or settings. A sweep marks the run as skipped."""
+
+
+class DimlabWarning(UserWarning):
+    """The result is usable, but there is something to know about it."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one suggested."""
+    choices = sorted(known)
+    nearest = get_close_matches(name.lower(), choices, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return InputError(f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(choices) or '(none)'}.")

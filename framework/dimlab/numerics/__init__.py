@@ -1,0 +1,1 @@
+"""The mathematics that reducers share. Nothing here knows of Hydra or MLflow."""

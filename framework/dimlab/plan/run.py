@@ -1,0 +1,65 @@
+"""A run: one data set, protocol and pipeline, over all its splits and dimensions."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any, Literal, get_args
+
+from dimlab.components.classifier import Classifier
+from dimlab.components.dataset import Data
+from dimlab.components.parameters import Parameter, Seed
+from dimlab.components.reducer import Reducer
+from dimlab.errors import InputError, unknown
+from dimlab.fit.preprocess import Preprocessor
+from dimlab.registry.catalogue import name_of
+from dimlab.splits.protocols import Protocol
+
+Dims = Literal["auto"] | tuple[int, ...]
+Tune = Literal["dims", "none"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run:
+    """Runs share work only if they hold the same `data` object."""
+
+    label: str  # short, and unique within a sweep
+    data: Data
+    protocol: Protocol
+    preprocess: Preprocessor
+    reducer: Reducer
+    classifier: Classifier
+    dims: Dims = "auto"
+    tune: Tune = "dims"
+    seed: int = 0
+    swept: Mapping[str, Any] = field(default_factory=dict)  # dotted key -> value, where the key applies
+    config: Mapping[str, Any] = field(default_factory=dict)  # the resolved config, as plain nested data
+
+    def __post_init__(self) -> None:
+        if self.tune not in get_args(Tune):
+            raise unknown("value of tune", str(self.tune), get_args(Tune))
+        Parameter("seed", Seed, 0, "").check(self.seed, "run")
+
+    @property
+    def names(self) -> dict[str, Any]:
+        """The columns that identify this run in the result tables."""
+        kernel = self.reducer.settings().get("kernel", "")
+        return {
+            "run": self.label,
+            "dataset": self.data.name,
+            "reducer": name_of("reducer", self.reducer),
+            "kernel": kernel if isinstance(kernel, str) else name_of("kernel", kernel),
+            "classifier": name_of("classifier", self.classifier),
+            **self.swept,
+        }
+
+
+def parse_dims(value: Any) -> Dims:
+    """`auto`, or the sorted dimensions in a number or a collection of numbers."""
+    if isinstance(value, str) and value == "auto":
+        return "auto"
+    dims = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not dims or not all(isinstance(d, Integral) and not isinstance(d, bool) and int(d) > 0 for d in dims):
+        raise InputError(
+            f"dims must be auto, a whole number above 0 or a list of them such as [2,4,6], not {value!r}."
+        )
+    return tuple(sorted({int(dim) for dim in dims}))

@@ -1,0 +1,38 @@
+"""The four hooks. A plugin is a module in the entry-point group `dimlab` that implements any of them.
+
+Each hook returns classes under the names that users type. A class's constructor parameters become its
+config keys, so a plugin needs no YAML.
+"""
+
+from collections.abc import Mapping
+
+import pluggy
+
+from dimlab.components.classifier import Classifier
+from dimlab.components.dataset import Dataset
+from dimlab.components.kernel import Kernel
+from dimlab.components.reducer import Reducer
+
+PROJECT = "dimlab"
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec
+def dimlab_reducers() -> Mapping[str, type[Reducer]]:  # type: ignore[empty-body]
+    """Classes for `reducer=NAME`."""
+
+
+@hookspec
+def dimlab_kernels() -> Mapping[str, type[Kernel]]:  # type: ignore[empty-body]
+    """Classes for `kernel=NAME`. They reach every reducer that has a `kernel` parameter."""
+
+
+@hookspec
+def dimlab_datasets() -> Mapping[str, type[Dataset]]:  # type: ignore[empty-body]
+    """Classes for `dataset=NAME`."""
+
+
+@hookspec
+def dimlab_classifiers() -> Mapping[str, type[Classifier]]:  # type: ignore[empty-body]
+    """Classes for `classifier=NAME`."""

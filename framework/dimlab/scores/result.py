@@ -1,0 +1,76 @@
+"""What one run measured."""
+
+from dataclasses import dataclass, field
+from statistics import median_low
+from typing import Any, Literal
+
+import numpy as np
+
+from dimlab.numerics.rows import Array
+
+Status = Literal["done", "skipped", "failed"]
+
+
+@dataclass(frozen=True, eq=False)
+class SplitScore:
+    """One run on one split."""
+
+    dims: Array  # ascending; ends at the method's limit on this split
+    accuracy: Array  # on the test rows, at each of `dims`
+    selected_dim: int  # chosen without the test rows
+    validation_accuracy: float  # on the inner splits at `selected_dim`; NaN where there were none
+    test_rows: Array  # positions in the data set
+    truth: Array  # the test rows' classes, as positions in `RunResult.classes`
+    predicted: Array  # likewise, at `selected_dim`
+    seconds: float
+
+    def at(self, dims: Array | int) -> Array:
+        """The accuracy at `dims`. Past this split's limit the curve is flat, as a fit would stop there."""
+        return self.accuracy[np.minimum(np.searchsorted(self.dims, dims), len(self.dims) - 1)]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RunResult:
+    """Plain data: it holds no rows and no estimators."""
+
+    names: dict[str, Any]  # run, dataset, reducer, kernel, classifier, and each swept key that applies
+    config: dict[str, Any]
+    data_digest: str
+    classes: list[Any]
+    status: Status
+    reason: str = ""  # why the run was skipped or failed, or that its curve or its tuning was cut short
+    notes: tuple[str, ...] = ()  # warnings from its fits
+    traceback: str = ""
+    dims: Array = field(default_factory=lambda: np.empty(0, dtype=int))
+    splits: tuple[SplitScore, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return str(self.names["run"])
+
+    @property
+    def accuracy(self) -> Array:
+        """Test accuracy: a row per split, a column per dimension."""
+        return np.array([split.at(self.dims) for split in self.splits]).reshape(-1, max(len(self.dims), 1))
+
+    @property
+    def selected(self) -> Array:
+        """Each split's test accuracy at the dimension chosen for it."""
+        return np.array([split.at(split.selected_dim) for split in self.splits])
+
+    def numbers(self) -> dict[str, float]:
+        """The numeric columns of the summary. Empty unless the run is done."""
+        if self.status != "done":
+            return {}
+        curve, selected = self.accuracy.mean(axis=0), self.selected
+        peak = int(curve.round(12).argmax())
+        return {
+            "selected_accuracy": float(selected.mean()),
+            "selected_dim": median_low(split.selected_dim for split in self.splits),
+            "selected_std": float(selected.std(ddof=1)) if len(selected) > 1 else np.nan,
+            "peak_accuracy": float(curve[peak]),
+            "peak_dim": int(self.dims[peak]),
+            "validation_accuracy": float(np.mean([split.validation_accuracy for split in self.splits])),
+            "splits": len(self.splits),
+            "seconds": sum(split.seconds for split in self.splits),
+        }

@@ -1,0 +1,59 @@
+"""The results of a sweep, as tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from dimlab.scores.result import RunResult
+
+_HEADLINE = ("selected_accuracy", "selected_dim", "peak_accuracy", "peak_dim")
+_WHOLE_NUMBERS = ("selected_dim", "peak_dim", "splits")
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """`scores` and `summary` are the data frames behind the CSV files of the same names."""
+
+    runs: Sequence[RunResult]
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row per run, split and dimension."""
+        sizes = [len(run.splits) * len(run.dims) for run in self.runs]
+        return (
+            self._names.iloc[np.repeat(np.arange(len(sizes)), sizes)]
+            .reset_index(drop=True)
+            .assign(
+                split=np.concatenate([np.arange(len(run.splits)).repeat(len(run.dims)) for run in self.runs]),
+                dim=np.concatenate([np.tile(run.dims, len(run.splits)) for run in self.runs]),
+                accuracy=np.concatenate([run.accuracy.ravel() for run in self.runs]),
+            )
+        )
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row per run, in the order of the sweep."""
+        outcomes = pd.DataFrame(
+            {"status": run.status, "reason": run.reason}
+            | dict.fromkeys(_HEADLINE, np.nan)
+            | run.numbers()
+            | {"notes": " ".join(run.notes)}
+            for run in self.runs
+        )
+        whole = {name: "Int64" for name in _WHOLE_NUMBERS if name in outcomes}
+        return pd.concat([self._names, outcomes.astype(whole)], axis=1)
+
+    @cached_property
+    def _names(self) -> pd.DataFrame:
+        # Built from objects, so that a whole number stays one in a column that some runs lack.
+        keys = dict.fromkeys(key for run in self.runs for key in run.names)
+        cells = {key: [run.names.get(key) for run in self.runs] for key in keys}
+        return pd.DataFrame(
+            {key: pd.Series(values, dtype=object if None in values else None) for key, values in cells.items()}
+        )
+
+    def __repr__(self) -> str:
+        return str(self.summary[["run", "status", *_HEADLINE]].to_string(index=False))
