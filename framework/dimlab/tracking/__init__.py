@@ -1,0 +1,1 @@
+"""Where runs are logged. The only corner that knows MLflow."""
