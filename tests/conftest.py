@@ -1,0 +1,49 @@
+"""What every test may assume: a private folder, one BLAS thread, and no settings from the caller's shell."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+# Set on import, as BLAS and MLflow read them once. Subprocesses inherit them.
+for name in [name for name in os.environ if name.startswith("MLFLOW_")]:
+    del os.environ[name]
+os.environ.update(
+    MLFLOW_DISABLE_TELEMETRY="true",
+    MLFLOW_MODEL_CATALOG_URI="",
+    MKL_NUM_THREADS="1",
+    OMP_NUM_THREADS="1",
+    OPENBLAS_NUM_THREADS="1",
+    VECLIB_MAXIMUM_THREADS="1",
+)
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("DIMLAB_DATA") or CHECKOUT.parent / "shared" / "data").expanduser().resolve()
+os.environ["DIMLAB_DATA"] = str(DATA)
+
+
+@pytest.fixture(scope="session")
+def checkout():
+    return CHECKOUT
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real data sets, which DIMLAB_DATA names during the tests."""
+    if not DATA.is_dir():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"No data sets in {DATA}. Set DIMLAB_DATA to a folder laid out as in docs/data.md.")
+    return DATA
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _session_folder(tmp_path_factory):
+    """Keeps what wider-scoped fixtures write out of the checkout."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("session"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
