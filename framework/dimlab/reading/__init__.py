@@ -1,0 +1,1 @@
+"""From files to rows. Data set plugins may import these modules."""
