@@ -1,0 +1,47 @@
+# The options of the first six groups come from the components' signatures: see `dimlab list`.
+defaults:
+  - _self_
+  - dataset: digits
+  - preprocess: auto
+  - protocol: auto
+  - reducer: pca
+  - kernel: rbf
+  - classifier: knn
+  - experiment: null
+  - override hydra/sweeper: dimlab
+  - override hydra/hydra_logging: none
+  - override hydra/job_logging: none
+
+dims: auto
+tune: dims
+seed: 0
+
+n_jobs: null  # all cores
+output: outputs/${now:%Y-%m-%d_%H-%M-%S_%f}
+tracking:
+  enabled: true
+  uri: null  # MLFLOW_TRACKING_URI, else sqlite:///mlflow.db
+  experiment: null  # the data set's name
+
+hydra:
+  run:
+    dir: ${output}
+  sweep:
+    dir: ${output}
+  output_subdir: null  # Hydra's copy of the config could hold the password in tracking.uri
+  help:
+    template: |
+      usage: dimlab run [-m] KEY=VALUE ...
+
+      Score one pipeline or, with -m, every combination of the values given:
+
+        dimlab run experiment=quickstart
+        dimlab run dataset=wine reducer=lda
+        dimlab run -m reducer=pca,kpca kernel.gamma=0.001,0.01 'dims=range(2,21,2)'
+
+      == Groups (GROUP=NAME; `dimlab list` shows their parameters) ==
+      $APP_CONFIG_GROUPS
+      == Config (KEY=VALUE) ==
+      $CONFIG
+      == Flags ==
+      $FLAGS_HELP

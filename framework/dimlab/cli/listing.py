@@ -1,0 +1,78 @@
+"""`dimlab list`: what a user can name, with its parameters."""
+
+import inspect
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from dimlab.components.parameters import REQUIRED, Parameter, parameters_of
+from dimlab.config.presets import presets
+from dimlab.config.tree import as_text
+from dimlab.errors import unknown
+from dimlab.registry.catalogue import KINDS, entries
+
+_HEADINGS = {kind if kind == "preprocess" else f"{kind}s": kind for kind in (*KINDS, "experiment")}
+
+
+def main(argv: list[str]) -> int:
+    parser = ArgumentParser(prog="dimlab list", description="Show the components and preset experiments.")
+    parser.add_argument(
+        "kind", nargs="?", metavar="KIND", help=f"one of {', '.join(_HEADINGS)}; default: all"
+    )
+    parser.add_argument("--json", action="store_true", help="print a JSON list, with every parameter's help")
+    args = parser.parse_args(argv)
+
+    headings = {name: kind for name, kind in _HEADINGS.items() if args.kind in (None, name, kind)}
+    if not headings:
+        raise unknown("kind", args.kind, _HEADINGS)
+    listed = {heading: _describe_all(kind) for heading, kind in headings.items()}
+    if args.json:
+        print(json.dumps([item for items in listed.values() for item in items], indent=2, default=repr))
+    else:
+        print("\n".join(_table(heading, items) for heading, items in listed.items()), end="")
+    return 0
+
+
+def _describe_all(kind: str) -> list[dict[str, Any]]:
+    if kind == "experiment":
+        rows: list[tuple[str, str, str, dict[str, Any]]] = [
+            (name, "core", summary, {}) for name, summary in presets().items()
+        ]
+    else:
+        rows = [
+            (
+                name,
+                entry.plugin,
+                " ".join(inspect.cleandoc(entry.cls.__doc__ or "").partition("\n\n")[0].split()),
+                {key: _describe(parameter) for key, parameter in parameters_of(entry.cls).items()},
+            )
+            for name, entry in sorted(entries(kind).items())
+        ]
+    return [
+        {"kind": kind, "name": name, "plugin": plugin, "summary": summary, "parameters": parameters}
+        for name, plugin, summary, parameters in rows
+    ]
+
+
+def _describe(parameter: Parameter) -> dict[str, Any]:
+    default = {} if parameter.default is REQUIRED else {"default": parameter.default}
+    return default | {"accepts": parameter.accepted, "help": parameter.doc}
+
+
+def _table(heading: str, items: list[dict[str, Any]]) -> str:
+    table = Table(heading, "summary", "parameters", box=None, pad_edge=False)
+    table.columns[0].no_wrap = True
+    table.columns[2].overflow = "fold"
+    for item in items:
+        parameters = (
+            f"{key}={as_text(about['default'])}" if "default" in about else key
+            for key, about in item["parameters"].items()
+        )
+        table.add_row(item["name"], item["summary"], " ".join(parameters))
+    console = Console(markup=False, emoji=False, highlight=False)
+    with console.capture() as captured:
+        console.print(table)
+    return captured.get()

@@ -1,0 +1,57 @@
+"""The `dimlab` command. A subcommand's module is imported only when it runs, so `--help` is instant."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from dimlab.errors import DimlabError, unknown
+
+# Each module has `main(argv) -> int`.
+COMMANDS = {
+    "run": ("dimlab.cli.run", "Score one pipeline, or a sweep of them"),
+    "list": ("dimlab.cli.listing", "Show the components and preset experiments"),
+    "ui": ("dimlab.cli.ui", "Open the MLflow dashboard on the comparison charts"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """The exit status: 0 if all went well, 1 if a run failed, 2 for a mistake in the command or input."""
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except DimlabError as error:
+        print(f"dimlab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Python flushes once more at exit, and would complain of the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status
+
+
+def _dispatch(argv: list[str]) -> int:
+    if not argv or argv[0] in ("-h", "--help"):
+        print(_usage(), file=sys.stdout if argv else sys.stderr)
+        return 0 if argv else 2
+    if argv[0] == "--version":
+        from importlib.metadata import version
+
+        print(f"dimlab {version('dimlab')}")
+        return 0
+    if argv[0] not in COMMANDS:
+        raise unknown("command", argv[0], COMMANDS)
+    module, _ = COMMANDS[argv[0]]
+    return int(import_module(module).main(argv[1:]))
+
+
+def _usage() -> str:
+    commands = "\n".join(f"  {name:<12}{job}" for name, (_, job) in COMMANDS.items())
+    return (
+        "usage: dimlab [--version] COMMAND ...\n\n"
+        "Find the dimensionality reduction, kernel and dimension that classify your data best.\n\n"
+        f"commands:\n{commands}\n\n"
+        "Start with `dimlab run experiment=quickstart`. Each command has its own --help."
+    )

@@ -1,0 +1,109 @@
+"""The Hydra application behind `dimlab run`."""
+
+import os
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from hydra._internal.hydra import Hydra
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+
+from dimlab.config.build import build_runs
+from dimlab.config.jobs import RunFailed, check_command, run_alone, run_together
+from dimlab.config.literal import literal, protect_text
+from dimlab.config.loader import Loader, is_for_hydra, plain_errors
+from dimlab.config.sweep import expand
+from dimlab.errors import InputError
+from dimlab.scores.tables import Results
+
+
+def run_application(parser: ArgumentParser, args: Namespace) -> int:
+    """Do what Hydra's flags ask, and return the exit status."""
+    # `+experiment=NAME` is Hydra's usual idiom, but here the group is already among the defaults.
+    args.overrides = [protect_text(re.sub(r"^\++(?=experiment=)", "", text)) for text in args.overrides]
+    name, overrides = args.config_name, args.overrides
+    with plain_errors(), _hydra(args.config_dir) as hydra:
+        if args.help:
+            hydra.app_help(name, parser, args)
+        elif args.hydra_help:
+            hydra.hydra_help(name, parser, args)
+        elif args.info:
+            hydra.show_info(args.info, name, overrides)
+        elif args.cfg:
+            expand(hydra.config_loader, name, overrides)  # for its check of the keys
+            hydra.show_cfg(name, overrides, args.cfg, args.package, args.resolve)
+        else:
+            return _run(hydra, name, overrides, args.multirun)
+    return 0
+
+
+def _run(hydra: Hydra, name: str, overrides: list[str], multirun: bool) -> int:
+    config = hydra.compose_config(name, overrides, RunMode.MULTIRUN)
+    HydraConfig.instance().set_config(config)
+    check_command(config)
+    multirun = multirun or _is_study(config, overrides)
+    # Resolved once, so that every later composition names the same folder.
+    folder_key = "hydra.sweep.dir" if multirun else "hydra.run.dir"
+    folder = str(OmegaConf.select(config, folder_key))
+    pinned = f"{folder_key}={literal(folder)}"
+    if config.hydra.runtime.choices["hydra/sweeper"] == "basic":
+        expand(hydra.config_loader, name, overrides)  # for its check of the keys
+    with _output_folder(Path(folder)):
+        if multirun:
+            try:
+                results = hydra.multirun(name, run_alone, [*overrides, pinned, "hydra.mode=MULTIRUN"])
+            except RunFailed:
+                return 1
+        else:
+            jobs = expand(hydra.config_loader, name, overrides)
+            if len(jobs) > 1:
+                raise InputError(f"These values make {len(jobs)} runs. Add -m (--multirun) to sweep them.")
+            task = partial(run_together, build_runs([jobs[0].spec]))
+            single = [*jobs[0].overrides, *filter(is_for_hydra, overrides), pinned]
+            results = hydra.run(name, task, single).return_value
+    return int(isinstance(results, Results) and any(run.status == "failed" for run in results.runs))
+
+
+def _is_study(config: DictConfig, overrides: list[str]) -> bool:
+    """Whether the config itself asks for a sweep."""
+    sweeper = config.hydra.sweeper
+    return bool(
+        config.hydra.mode == RunMode.MULTIRUN
+        or any(text.startswith("experiment=") for text in overrides)
+        or sweeper.get("params")
+        or sweeper.get("grids")
+    )
+
+
+@contextmanager
+def _hydra(config_dir: str | None) -> Iterator[Hydra]:
+    hydra = Hydra("dimlab", Loader(config_dir))
+    GlobalHydra.instance().initialize(hydra)
+    try:
+        yield hydra
+    finally:
+        GlobalHydra.instance().clear()
+
+
+@contextmanager
+def _output_folder(folder: Path) -> Iterator[None]:
+    """Make the folder, and take it away again if the command is refused before it writes anything."""
+    missing = [path for path in (folder, *folder.parents) if not os.path.exists(path)]
+    try:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot make the folder {folder}: {error.strerror}. Choose another output."
+            ) from error
+        yield
+    finally:
+        for path in missing:
+            with suppress(OSError):
+                path.rmdir()

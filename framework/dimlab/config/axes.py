@@ -1,0 +1,107 @@
+"""One override as an axis of a grid: a key and the values that it takes."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override, RangeSweep, Transformer
+
+from dimlab.config.literal import protect_text
+from dimlab.config.tree import Tree, as_text, flatten
+from dimlab.errors import InputError
+from dimlab.plan.run import parse_dims
+
+MAX_COMBINATIONS = 100_000
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: Any
+    override: str  # what selects this value alone
+
+
+@dataclass(frozen=True)
+class Axis:
+    key: str
+    choices: tuple[Choice, ...]
+    is_group: bool
+    adds: bool
+    removes: bool
+
+    def keeping(self, values: list[Any]) -> "Axis":
+        return replace(self, choices=tuple(choice for choice in self.choices if choice.value in values))
+
+    @property
+    def values(self) -> list[Any]:
+        return [choice.value for choice in self.choices]
+
+
+Grid = dict[str, Axis]
+
+
+def parse_grid(overrides: list[str], loader: ConfigLoader) -> Grid:
+    """The axes by key. Of two overrides of one key, the later wins."""
+    groups = loader.list_groups("")
+    parsed = OverridesParser.create(config_loader=loader).parse_overrides(overrides)
+    return {override.key_or_group: _axis(override, groups) for override in parsed}
+
+
+def parse_mapping(mapping: Tree | None, loader: ConfigLoader) -> Grid:
+    """A grid from YAML, where text is written as on the command line and anything else is one value."""
+    if not isinstance(mapping, dict | None):
+        raise InputError(f"A grid must map keys to values, as in `reducer: pca,lda`, not be {mapping!r}.")
+    overrides = [
+        protect_text(f"{key}={value if isinstance(value, str) else Transformer.str(value)}")
+        for key, value in flatten(mapping or {}).items()
+    ]
+    return parse_grid(overrides, loader)
+
+
+def too_large(what: str, size: float) -> InputError:
+    return InputError(
+        f"{what} has {size:,.0f} combinations, and the limit is {MAX_COMBINATIONS:,}. "
+        "Use fewer values or a larger step."
+    )
+
+
+def _axis(override: Override, groups: list[str]) -> Axis:
+    key, prefixed_key = override.key_or_group, override.get_key_element()
+    if override.is_sweep_override():
+        choices = [
+            Choice(Override._convert_value(value), f"{prefixed_key}={Transformer.str(value)}")
+            for value in _swept_values(override)
+        ]
+    else:
+        choices = [Choice(override.value(), str(override.input_line))]
+    if key == "dims" and len(choices) > 1:
+        choices = _one_curve(choices)
+
+    is_group = key.partition("/")[0] in groups and not isinstance(choices[0].value, dict)
+    if is_group and not override.is_delete() and not all(isinstance(c.value, str) for c in choices):
+        raise InputError(f"{override.input_line}: {key} takes a name or, with -m, several: {key}=a,b.")
+    adds = override.is_add() or override.is_force_add()
+    return Axis(key, tuple(choices), is_group, adds, override.is_delete())
+
+
+def _swept_values(override: Override) -> list[Any]:
+    text, sweep = str(override.input_line), override.value()
+    if not override.is_discrete_sweep():
+        raise InputError(f"{text} has no list of values. Give one, as in 1,2,4 or range(1,5).")
+    if isinstance(sweep, RangeSweep):
+        if sweep.step == 0:
+            raise InputError(f"{text} has a step of 0. Use range(START,STOP,STEP) with another step.")
+        if (size := ((sweep.stop or 0) - (sweep.start or 0)) / sweep.step) > MAX_COMBINATIONS:
+            raise too_large(text, size)
+    values = list(override.sweep_iterator())
+    if not values:
+        remedy = "A range stops before its end." if override.is_range_sweep() else "See `dimlab list`."
+        raise InputError(f"{text} has no values, so the sweep is empty. {remedy}")
+    return values
+
+
+def _one_curve(choices: list[Choice]) -> list[Choice]:
+    """All the dimensions of a sweep are points on one run's curve."""
+    automatic = [choice for choice in choices if choice.value == "auto"]
+    dims = sorted({dim for choice in choices if choice.value != "auto" for dim in parse_dims(choice.value)})
+    return [*automatic, Choice(dims, f"dims={as_text(dims)}")] if dims else automatic

@@ -1,0 +1,100 @@
+"""From a config, as plain data, to a `Run`. Nothing here knows Hydra."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dimlab.components.dataset import Data
+from dimlab.components.parameters import Parameter, Seed, parameters_of
+from dimlab.config.tree import Tree, frozen
+from dimlab.errors import InputError
+from dimlab.plan.run import Run, parse_dims
+from dimlab.registry.catalogue import lookup, make
+
+PIPELINE = ("dataset", "preprocess", "protocol", "reducer", "kernel", "classifier")
+UNSET = "???"  # stands for a required parameter that has no value yet
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    """A run before its data is loaded. `config` comes from `effective_config`."""
+
+    config: Tree
+    label: str
+    swept: Mapping[str, Any] = field(default_factory=dict)
+
+
+def config_keys(kind: str, name: str) -> dict[str, Parameter]:
+    """The parameters that `kind.*` keys set. A reducer's kernel is not one: it has a group of its own."""
+    parameters = parameters_of(lookup(kind, name).cls)
+    return {key: value for key, value in parameters.items() if (kind, key) != ("reducer", "kernel")}
+
+
+def effective_config(tree: Tree) -> Tree:
+    """Only what decides a run's result, so that configs which mean the same are equal."""
+    for key in ("dims", "tune", "seed"):
+        if key not in tree:
+            raise InputError(f"The config has no {key}. Give it a value in place of removing it.")
+    Parameter("seed", Seed, 0, "").check(tree["seed"], "config")
+    dims = parse_dims(tree["dims"])
+
+    config: Tree = {}
+    for kind in PIPELINE:
+        if kind != "kernel" or "kernel" in parameters_of(lookup("reducer", config["reducer"]["name"]).cls):
+            config[kind] = _effective_component(kind, tree.get(kind), tree["seed"])
+    if dims != "auto":
+        config["reducer"].pop("n_components", None)
+    return config | {
+        "dims": dims if dims == "auto" else list(dims),
+        "tune": tree["tune"],
+        "seed": tree["seed"],
+    }
+
+
+def _effective_component(kind: str, node: Any, seed: int) -> Tree:
+    if not isinstance(node, dict) or not isinstance(node.get("name"), str):
+        raise InputError(
+            f"The config names no {kind}. Choose one with {kind}=NAME or, in a YAML file, "
+            f"with `- override /{kind}: NAME` under `defaults`."
+        )
+    keys = config_keys(kind, node["name"])
+    settings = {key: node[key] for key in keys if node.get(key, UNSET) != UNSET}
+    if "random_state" in keys and settings.get("random_state") is None:
+        settings["random_state"] = seed
+    return {"name": node["name"], **settings}
+
+
+def build_runs(specs: list[RunSpec]) -> list[Run]:
+    """Check every setting, then load each distinct data set once, for all its runs to share."""
+    components = [make_components(spec.config) for spec in specs]
+    loaded: dict[Any, Data] = {}
+    runs = []
+    for spec, parts in zip(specs, components, strict=True):
+        dataset, key = parts.pop("dataset"), frozen(spec.config["dataset"])
+        if key not in loaded:
+            loaded[key] = dataset.load()
+        runs.append(
+            Run(
+                label=spec.label,
+                data=loaded[key],
+                dims=parse_dims(spec.config["dims"]),
+                tune=spec.config["tune"],
+                seed=spec.config["seed"],
+                swept=spec.swept,
+                config=spec.config,
+                **parts,
+            )
+        )
+    return runs
+
+
+def make_components(config: Tree) -> dict[str, Any]:
+    """The components of an effective config by kind, with the kernel inside its reducer."""
+
+    def component(kind: str, **extra: Any) -> Any:
+        settings = dict(config[kind])
+        return make(kind, settings.pop("name"), **settings, **extra)
+
+    kernel = {"kernel": component("kernel")} if "kernel" in config else {}
+    plain = {kind: component(kind) for kind in PIPELINE if kind not in ("reducer", "kernel")}
+    return plain | {"reducer": component("reducer", **kernel)}
