@@ -1,0 +1,90 @@
+"""The output folder: a record of each run, and the tables."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import BinaryIO
+from uuid import uuid4
+
+from dimlab.errors import InputError
+from dimlab.scores.record import from_record, to_json, to_record
+from dimlab.scores.result import RunResult
+from dimlab.scores.tables import Results
+from dimlab.sinks.text import cell
+
+_RECORDS = "runs"
+_INDEX = f"{_RECORDS}/index.json"  # the records behind the tables, in their order
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def prepare(self) -> None:
+        """Create the folder, or raise `InputError` if it cannot be written."""
+        with self._explained():
+            for folder in (self.path, self.path / _RECORDS):
+                folder.mkdir(parents=True, exist_ok=True)
+                TemporaryFile(dir=folder).close()
+
+    def write_record(self, result: RunResult) -> Path:
+        name = f"{_RECORDS}/{_record_name(result)}"
+        with self.writing(name) as file:
+            file.write(to_record(result))
+        return self.path / name
+
+    def write_tables(self, results: Results) -> None:
+        tables = Results([_for_spreadsheets(run) for run in results.runs])
+        for name, table in {"scores.csv": tables.scores, "summary.csv": tables.summary}.items():
+            with self.writing(name) as file:
+                table.to_csv(file, index=False)
+        with self.writing(_INDEX) as file:
+            file.write(to_json([_record_name(run) for run in results.runs], indent=0).encode())
+
+    def read(self) -> Results:
+        """The results of the last study that finished here."""
+        try:
+            paths = [self.path / _RECORDS / name for name in json.loads((self.path / _INDEX).read_bytes())]
+            return Results([from_record(path.read_bytes(), str(path)) for path in paths])
+        except (OSError, json.JSONDecodeError) as error:
+            raise InputError(
+                f"{self.path} holds no finished study ({error}). Name the output folder of `dimlab run`."
+            ) from error
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[BinaryIO]:
+        """A file that takes this name only once it is complete."""
+        target = self.path / name
+        draft = target.with_name(f".{uuid4().hex}.tmp")
+        with self._explained():
+            try:
+                with draft.open("xb") as file:
+                    yield file
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"Cannot write results in {self.path}: {error.strerror or error}. "
+                "Set output to a folder that you can write to and that has room."
+            ) from error
+
+
+def _record_name(result: RunResult) -> str:
+    # Named by content, so that an interrupted study overwrites no other run of an earlier one.
+    identity = to_json([result.names, result.config, result.data_digest])
+    return f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.zip"
+
+
+def _for_spreadsheets(run: RunResult) -> RunResult:
+    names = {cell(key): cell(value) for key, value in run.names.items()}
+    return replace(run, names=names, reason=cell(run.reason), notes=(cell(" ".join(run.notes)),))

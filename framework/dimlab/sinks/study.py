@@ -1,0 +1,73 @@
+"""Runs a study, and sends its results to the output folder, MLflow and the terminal."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import Progress, TimeElapsedColumn
+
+from dimlab.errors import DimlabError
+from dimlab.fit.execute import execute
+from dimlab.plan.batches import Plan, plan_runs
+from dimlab.plan.run import Run
+from dimlab.scores.tables import Results
+from dimlab.sinks.folder import Folder
+from dimlab.sinks.leaderboard import leaderboard
+from dimlab.sinks.text import printable
+from dimlab.tracking.courier import Courier
+from dimlab.tracking.location import locate
+from dimlab.tracking.settings import Tracking
+
+
+def run_study(runs: Sequence[Run], *, output: Path, n_jobs: int | None, tracking: Tracking | None) -> Results:
+    """A mistake in the runs or the settings raises `InputError` before anything is written."""
+    plan = plan_runs([_without_credentials(run) for run in runs])
+    if tracking:
+        locate(tracking)
+    folder = Folder(output)
+    folder.prepare()
+    with Courier(tracking) if tracking else nullcontext() as courier:
+        results = _execute(plan, n_jobs, folder, courier)
+        folder.write_tables(results)
+        _plot(results, folder)
+        print(leaderboard(results.runs), flush=True)
+    print(f"\nResults are in {printable(str(output))}", file=sys.stderr)
+    if courier:
+        if courier.error:
+            raise DimlabError(f"The result files are complete, but MLflow lacks runs. {courier.error}")
+        print(f"Logged to {printable(str(courier.location))}; see them with `dimlab ui`", file=sys.stderr)
+    return results
+
+
+def _without_credentials(run: Run) -> Run:
+    return replace(run, config={key: value for key, value in run.config.items() if key != "tracking"})
+
+
+def _execute(plan: Plan, n_jobs: int | None, folder: Folder, courier: Courier | None) -> Results:
+    finished = {}
+    columns = *Progress.get_default_columns(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=4) as bar:
+        task = bar.add_task(f"0/{len(plan.runs)} runs", total=plan.steps)
+
+        def advance(steps: int) -> None:
+            bar.advance(task, steps)
+            if courier:
+                courier.check()
+
+        for index, result in execute(plan, n_jobs=n_jobs, advance=advance):
+            finished[index] = result
+            record = folder.write_record(result)
+            if courier:
+                courier.log(record)
+            bar.update(task, description=f"{len(finished)}/{len(plan.runs)} runs")
+    return Results([finished[index] for index in range(len(plan.runs))])
+
+
+def _plot(results: Results, folder: Folder) -> None:
+    from dimlab.sinks.plot import save_plot  # by now matplotlib's slow import overlaps MLflow's
+
+    with folder.writing("accuracy.png") as file:
+        save_plot(results.runs, file)

@@ -1,0 +1,66 @@
+"""Opens a store with MLflow's client. MLflow is imported here first, after its environment is set."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from dimlab.errors import DimlabError
+from dimlab.tracking.location import Location
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+# No request to the outside, and no link on standard output, where it would show a server's password.
+PRIVATE = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+}
+
+
+def connect(location: Location) -> "MlflowClient":
+    """A client whose store exists and has answered."""
+    os.environ.update(PRIVATE)
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # MLflow's own waits for minutes
+    from mlflow import MlflowClient
+
+    with explained(location), location.lock(), _quiet():
+        client = MlflowClient(mlflow_uri(location))
+        client.search_experiments(max_results=1)
+    return client
+
+
+def mlflow_uri(location: Location) -> str:
+    """The URI as MLflow needs it: a bare `?` or `%20` in a path would open another database."""
+    if not location.database:
+        return location.uri
+    from sqlalchemy import URL, make_url
+
+    uri = URL.create("sqlite", database=str(location.database)).render_as_string()
+    if make_url(uri).database != str(location.database):
+        raise location.unusable(ValueError("this version of SQLAlchemy cannot open a path with '?' in it"))
+    return uri
+
+
+@contextmanager
+def explained(location: Location) -> Iterator[None]:
+    """Turn whatever the store, its driver or the network raises into a message with no credentials."""
+    try:
+        yield
+    except DimlabError:
+        raise
+    except Exception as error:
+        raise location.unusable(error) from None
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    # Creating a database announces each step.
+    before = logging.root.manager.disable
+    logging.disable(max(before, logging.INFO))
+    try:
+        yield
+    finally:
+        logging.disable(before)

@@ -1,0 +1,114 @@
+"""MLflow's dashboard: a light server on loopback, and links that open on the comparison charts."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
+from tempfile import TemporaryFile
+from urllib.parse import urlencode
+
+from dimlab.errors import DimlabError, InputError, unknown
+from dimlab.tracking.client import PRIVATE, connect, explained, mlflow_uri
+from dimlab.tracking.location import Location
+
+HOST = "127.0.0.1"
+DEFAULT_PORT = 5000
+_START_SECONDS, _STOP_SECONDS = 120, 10
+_CHARTS = {
+    "workflowType": "machine_learning",
+    "compareRunsMode": "CHART",
+    "orderByKey": "metrics.`selected_accuracy`",
+    "orderByAsc": "false",
+}
+
+
+def chart_pages(location: Location, experiment: str | None) -> dict[str, str]:
+    """Each experiment with runs, or the one named, and its page below the server's address. Newest first."""
+    if location.database and not location.database.is_file():
+        raise InputError(
+            f"There is no MLflow store at {location}. Make one with `dimlab run experiment=quickstart`, "
+            "or name another with tracking.uri=sqlite:///FILE."
+        )
+    client = connect(location)
+    with explained(location):
+        ids = {found.name: found.experiment_id for found in client.search_experiments()}
+        if experiment is not None:
+            if experiment not in ids:
+                raise unknown("experiment", experiment, ids)
+            ids = {experiment: ids[experiment]}
+        latest = {
+            name: run.info.start_time
+            for name in ids
+            for run in client.search_runs([ids[name]], max_results=1)
+        }
+    if not latest:
+        raise InputError(f"There are no runs to show in {location}. Add some with `dimlab run`.")
+    newest_first = sorted(latest, key=latest.__getitem__, reverse=True)
+    return {name: f"/#/experiments/{ids[name]}/runs?{urlencode(_CHARTS)}" for name in newest_first}
+
+
+def free_port(wanted: int | None) -> int:
+    """`wanted`, or an error if that is taken. With no wish, the default port or else any free one."""
+    for port in (DEFAULT_PORT, 0) if wanted is None else (wanted,):
+        with suppress(OSError, OverflowError), socket.create_server((HOST, port)) as probe:
+            return int(probe.getsockname()[1])
+    raise InputError(f"Cannot listen on port {wanted}. Choose another, or leave out --port for a free one.")
+
+
+@contextmanager
+def serving(location: Location, port: int) -> Iterator[subprocess.Popen[bytes]]:
+    """A server that answers. It ends with the block, children and all."""
+    settings = {
+        "MLFLOW_BACKEND_STORE_URI": mlflow_uri(location),  # not an argument, which every user could read
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    }
+    options = ["--host", HOST, "--port", str(port), "--workers", "1"]
+    with TemporaryFile("w+", errors="replace") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-P", "-m", "mlflow", "server", *options],
+            env=os.environ | PRIVATE | settings | {"PYTHONSAFEPATH": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        try:
+            deadline = time.monotonic() + _START_SECONDS
+            while not _answers(port):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise DimlabError(f"The dashboard did not start:\n{location.redact(log.read())[-2000:]}")
+                time.sleep(0.1)
+            yield server
+        finally:
+            _stop(server)
+
+
+def _answers(port: int) -> bool:
+    connection = HTTPConnection(HOST, port, timeout=5)  # unlike urllib, it never goes through a proxy
+    try:
+        connection.request("GET", "/health")
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()
+
+
+def _stop(server: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(server.pid)], capture_output=True, check=False)
+    else:
+        try:
+            server.terminate()  # MLflow passes it on to its worker
+            with suppress(subprocess.TimeoutExpired):
+                server.wait(_STOP_SECONDS)
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(server.pid, signal.SIGKILL)
+    server.wait()

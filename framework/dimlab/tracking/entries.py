@@ -1,0 +1,71 @@
+"""What MLflow is told about a run, in plain values that keep to its limits."""
+
+import platform
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.metadata import entry_points, version
+from math import isfinite
+from typing import Any
+
+from dimlab.scores.record import to_json, to_record
+from dimlab.scores.result import RunResult
+
+RECORD = "record.zip"
+_LIBRARIES = ("dimlab", "numpy", "scipy", "scikit-learn", "mlflow")
+_LONGEST_KEY, _LONGEST_VALUE = 250, 6000
+
+
+def metrics(result: RunResult) -> list[tuple[str, float, int]]:
+    """Name, value and step. A NumPy integer as a step would break the dashboard's list of runs."""
+    numbers = [(name, float(value), 0) for name, value in result.numbers().items() if isfinite(value)]
+    if not numbers:
+        return []
+    curve = zip(result.accuracy.mean(axis=0), result.dims, strict=True)
+    return [("accuracy", float(accuracy), int(dim)) for accuracy, dim in curve] + numbers
+
+
+def parameters(result: RunResult) -> dict[str, str]:
+    names = {key: value for key, value in result.names.items() if key != "run"}
+    return _within_limits(dict(_flatten(result.config)) | names)
+
+
+def tags(result: RunResult) -> dict[str, str]:
+    outcome = {"status": result.status, "reason": result.reason, "notes": " ".join(result.notes)}
+    return _within_limits(outcome | {"data_digest": result.data_digest} | _versions())
+
+
+def artifacts(result: RunResult) -> dict[str, bytes]:
+    texts = {"config.json": to_json(result.config, indent=2), "traceback.txt": result.traceback}
+    if result.splits:
+        dims = result.dims.tolist()
+        texts["scores.csv"] = "split,dim,accuracy\n" + "".join(
+            f"{split},{dim},{accuracy}\n"
+            for split, curve in enumerate(result.accuracy.tolist())
+            for dim, accuracy in zip(dims, curve, strict=True)
+        )
+    return {RECORD: to_record(result)} | {name: text.encode() for name, text in texts.items() if text}
+
+
+def _flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in config.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _within_limits(entries: Mapping[str, Any]) -> dict[str, str]:
+    # MLflow also reads keys as paths, so a slash or a leading dot can be refused.
+    return {
+        re.sub(r"[^\w. -]|^\.|^$", "_", key)[:_LONGEST_KEY]: str(value)[:_LONGEST_VALUE]
+        for key, value in entries.items()
+        if str(value)
+    }
+
+
+@cache
+def _versions() -> dict[str, str]:
+    plugins = {point.dist.name for point in entry_points(group="dimlab") if point.dist}
+    packages = {f"version.{name}": version(name) for name in {*_LIBRARIES, *plugins}}
+    return {"version.python": platform.python_version()} | packages

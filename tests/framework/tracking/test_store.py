@@ -1,0 +1,114 @@
+import json
+import socket
+from io import StringIO
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from dimlab import InputError
+from dimlab.scores.record import from_record
+from dimlab.tracking.client import connect
+from dimlab.tracking.location import locate
+from dimlab.tracking.settings import Tracking
+from dimlab.tracking.store import Store
+from made_results import assert_same, made_result
+
+
+@pytest.fixture(scope="module")
+def database(tmp_path_factory):
+    return tmp_path_factory.mktemp("store") / "why? 100%20 #é" / "runs.db"
+
+
+@pytest.fixture(scope="module")
+def tracking(database):
+    return Tracking(f"sqlite:///{database}")
+
+
+@pytest.fixture(scope="module")
+def store(tracking):
+    return Store(tracking)
+
+
+@pytest.fixture(scope="module")
+def client(store, tracking):
+    return connect(locate(tracking))
+
+
+def test_a_run_has_its_curve_numbers_settings_and_versions(store, client):
+    run = client.get_run(store.log(made_result(names={"kernel.gamma": 0.5})))
+    curve = {point.step: point.value for point in client.get_metric_history(run.info.run_id, "accuracy")}
+    assert curve == pytest.approx({2: 0.6, 4: 0.8, 6: 0.85})
+    expected = {"selected_accuracy": 0.8, "selected_dim": 4, "peak_accuracy": 0.85, "peak_dim": 6}
+    assert {name: run.data.metrics[name] for name in expected} == pytest.approx(expected)
+    assert "validation_accuracy" not in run.data.metrics
+    assert run.data.params.items() >= {("kernel.gamma", "0.5"), ("classifier.n_neighbors", "1")}
+    assert run.data.tags.items() >= {("data_digest", "ab" * 32), ("status", "done")}
+    assert {"version.dimlab", "version.numpy", "version.python"} <= run.data.tags.keys()
+    assert (run.info.run_name, run.info.status) == ("pca", "FINISHED")
+    assert client.get_experiment(run.info.experiment_id).name == "faces"
+
+
+def test_a_run_can_be_rebuilt_from_artifacts_beside_the_database(store, client, database, tmp_path):
+    result = made_result()
+    run_id = store.log(result)
+    assert not list(tmp_path.iterdir())
+    assert [path.name for path in database.parents[1].iterdir()] == [database.parent.name]
+    assert (database.parent / "runs.db-artifacts" / run_id / "artifacts" / "record.zip").is_file()
+    folder = Path(client.download_artifacts(run_id, "", str(tmp_path)))
+    assert_same(from_record((folder / "record.zip").read_bytes()), result)
+    assert json.loads((folder / "config.json").read_text()) == result.config
+    scores = pd.read_csv(StringIO((folder / "scores.csv").read_text()))
+    assert scores.query("split == 1").accuracy.tolist() == [0.7, 0.9, 0.8]
+
+
+@pytest.mark.parametrize(("status", "shown"), [("skipped", "FINISHED"), ("failed", "FAILED")])
+def test_unfinished_runs_are_logged_with_their_reason(store, client, status, shown):
+    run = client.get_run(store.log(made_result(curves=(), status=status, reason="why")))
+    assert (run.info.status, run.data.metrics) == (shown, {})
+    assert (run.data.tags["status"], run.data.tags["reason"]) == (status, "why")
+
+
+def test_odd_keys_long_values_and_long_curves_fit(store, client):
+    config = {"a[0]=?": 1, "../b": "x" * 9000, "k" * 300: 2}
+    run = client.get_run(store.log(made_result("n" * 300, [[0.5] * 1100], config=config)))
+    assert run.data.params["a_0___"] == "1"
+    assert len(client.get_metric_history(run.info.run_id, "accuracy")) == 1100
+
+
+def test_a_deleted_experiment_stays_deleted(client, tracking):
+    deleted = client.create_experiment("gone")
+    client.delete_experiment(deleted)
+    run = client.get_run(Store(Tracking(tracking.uri, "gone")).log(made_result()))
+    assert client.get_experiment(run.info.experiment_id).name == "gone (2)"
+    assert client.get_experiment(deleted).lifecycle_stage == "deleted"
+
+
+def test_the_store_is_the_setting_or_the_variable_or_a_local_file(monkeypatch):
+    assert locate(Tracking()).database == Path.cwd() / "mlflow.db"
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///variable.db")
+    assert locate(Tracking()).database.name == "variable.db"
+    assert locate(Tracking("sqlite:///setting.db")).database.name == "setting.db"
+
+
+@pytest.mark.parametrize("uri", ["mlruns", "file:///mlruns", "sqlite:///:memory:", "sqlite:///a?timeout=9"])
+def test_other_stores_are_refused(uri):
+    with pytest.raises(InputError, match="sqlite:///FILE"):
+        Store(Tracking(uri))
+
+
+def test_a_file_that_is_no_database_is_left_alone():
+    Path("mlflow.db").write_text("my notes " * 50)
+    with pytest.raises(InputError, match="not a database"):
+        Store(Tracking())
+    assert Path("mlflow.db").read_text() == "my notes " * 50
+
+
+def test_an_unreachable_server_is_named_without_its_password(monkeypatch, capfd):
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"store http://{address}") as caught:
+            Store(Tracking(f"http://ann:hunter2@{address}"))
+    assert "hunter2" not in str(caught.value) + "".join(capfd.readouterr())
