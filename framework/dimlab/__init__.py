@@ -4,19 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from dimlab.errors import DimlabError, DimlabWarning, InputError, NotApplicable
+from dimlab.tracking.settings import Tracking
 
 if TYPE_CHECKING:
-    from dimlab.api import compare, load_dataset, make_classifier, make_kernel, make_reducer
+    from dimlab.api import compare, load_dataset, make_classifier, make_kernel, make_protocol, make_reducer
 
 __all__ = [
     "DimlabError",
     "DimlabWarning",
     "InputError",
     "NotApplicable",
+    "Tracking",
     "compare",
     "load_dataset",
     "make_classifier",
     "make_kernel",
+    "make_protocol",
     "make_reducer",
 ]
 

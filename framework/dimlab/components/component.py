@@ -7,6 +7,7 @@ from typing import Any, dataclass_transform
 from sklearn.base import BaseEstimator
 
 from dimlab.components.parameters import parameters_of
+from dimlab.numerics.sharing import sharing_key
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
@@ -31,12 +32,4 @@ class Component(BaseEstimator):  # type: ignore[misc]
 
     def sharing_key(self) -> Hashable:
         """Equal for components that compute the same thing."""
-        return type(self), *map(_hashable, self.settings().values())
-
-
-def _hashable(value: Any) -> Hashable:
-    if isinstance(value, Component):
-        return value.sharing_key()
-    if isinstance(value, list | tuple):
-        return tuple(map(_hashable, value))
-    return value if isinstance(value, Hashable) else id(value)
+        return type(self), *map(sharing_key, self.settings().values())

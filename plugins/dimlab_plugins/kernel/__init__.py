@@ -1,0 +1,11 @@
+"""Linear methods in a kernel's feature space."""
+
+from dimlab.authoring import Reducer, hookimpl
+from dimlab_plugins.kernel.forms import KFDA, KMMC, KPCA
+
+__all__ = ["KFDA", "KMMC", "KPCA"]
+
+
+@hookimpl
+def dimlab_reducers() -> dict[str, type[Reducer]]:
+    return {"kpca": KPCA, "kfda": KFDA, "kmmc": KMMC}

@@ -1,0 +1,174 @@
+"""The Python interface. It runs on the same engine as the command."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from dimlab.components.adapters import EstimatorClassifier, EstimatorReducer
+from dimlab.components.classifier import Classifier
+from dimlab.components.component import Component
+from dimlab.components.dataset import Data
+from dimlab.components.kernel import Kernel
+from dimlab.components.parameters import Parameter
+from dimlab.components.reducer import Reducer
+from dimlab.errors import InputError
+from dimlab.fit.execute import execute
+from dimlab.plan.batches import plan_runs
+from dimlab.plan.run import Run, Tune, parse_dims
+from dimlab.registry.catalogue import make, name_of
+from dimlab.scores.tables import Results
+from dimlab.splits.protocols import CrossValidator, Protocol
+from dimlab.tracking.settings import Tracking
+
+
+def load_dataset(name: str, /, **settings: Any) -> Data:
+    """A named data set, with rows `X` and labels `y`."""
+    data: Data = make("dataset", name, **settings).load()
+    return data
+
+
+def make_reducer(name: str, /, **settings: Any) -> Reducer:
+    """A reducer by name: a scikit-learn transformer."""
+    reducer: Reducer = make("reducer", name, **settings)
+    return reducer
+
+
+def make_kernel(name: str, /, **settings: Any) -> Kernel:
+    """A kernel by name, for a reducer's `kernel` parameter."""
+    kernel: Kernel = make("kernel", name, **settings)
+    return kernel
+
+
+def make_classifier(name: str, /, **settings: Any) -> Classifier:
+    """A classifier by name: a scikit-learn classifier."""
+    classifier: Classifier = make("classifier", name, **settings)
+    return classifier
+
+
+def make_protocol(name: str, /, **settings: Any) -> Protocol:
+    """One of the command's protocols by name, for `compare(cv=...)`."""
+    protocol: Protocol = make("protocol", name, **settings)
+    return protocol
+
+
+def compare(
+    X: Data | ArrayLike,
+    y: ArrayLike | None = None,
+    reducers: Mapping[str, Any] | Iterable[Any] | str = "pca",
+    *,
+    classifier: Any = "knn",
+    dims: int | Iterable[int] | str = "auto",
+    cv: Any = None,
+    groups: ArrayLike | None = None,
+    preprocess: Any = "auto",
+    tune: Tune = "dims",
+    seed: int = 0,
+    n_jobs: int | None = None,
+    tracking: Tracking | bool = False,
+) -> Results:
+    """Score each reducer before the classifier, at each dimension and on the same splits.
+
+    X, y: rows and their labels, or the result of `load_dataset` alone.
+    reducers: labels mapped to names or estimators, or a list of those.
+    cv: as in scikit-learn (a number, a splitter, index pairs), or a protocol; by default `auto`.
+    groups: each row's group, for a splitter that takes groups.
+    tracking: true, or a `Tracking`, to log the runs to MLflow.
+    """
+    Parameter("n_jobs", int | None, None, "").check(n_jobs, "compare")
+    data = X if isinstance(X, Data) else _as_data(X, y)
+    common = {
+        "protocol": _as_protocol(cv, groups),
+        "preprocess": _as_component("preprocess", preprocess),
+        "classifier": _as_component("classifier", classifier),
+        "dims": parse_dims(dims),
+        "tune": tune,
+        "seed": seed,
+    }
+    runs = []
+    for label, reducer in _labelled(reducers).items():
+        parts = {"reducer": _as_component("reducer", reducer), **common}
+        for kind in ("reducer", "classifier"):
+            given = reducer if kind == "reducer" else classifier
+            if isinstance(given, str) and "random_state" in parts[kind].settings():
+                parts[kind].set_params(random_state=seed)
+        config = {"dataset": {"name": data.name}} | {key: _plain(key, part) for key, part in parts.items()}
+        runs.append(Run(label=label, data=data, config=config, **parts))
+    plan = plan_runs(runs)
+    store = None
+    if tracking:
+        from dimlab.tracking.store import Store  # MLflow is slow to import
+
+        store = Store(Tracking() if tracking is True else tracking)
+    results = {}
+    for position, result in execute(plan, n_jobs=n_jobs):
+        results[position] = result
+        if store is not None:
+            store.log(result)
+    return Results([results[position] for position in range(len(runs))])
+
+
+def _as_data(X: ArrayLike, y: ArrayLike | None) -> Data:
+    if y is None:
+        raise InputError("compare needs the labels y.")
+    labels = np.asarray(y)
+    labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
+    if pd.isna(labels).any():
+        raise InputError(f"y has no label in row {np.argwhere(pd.isna(labels))[0, 0]}. Remove such rows.")
+    try:
+        rows = np.asarray(X, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must be a dense matrix of numbers: {error}") from None
+    labels = labels.astype(str) if labels.dtype == object else labels
+    columns = getattr(X, "columns", None)
+    if columns is None:
+        return Data(rows, labels)
+    return Data(rows, labels, kind="table", feature_names=tuple(map(str, columns)))
+
+
+def _as_protocol(cv: Any, groups: ArrayLike | None) -> Any:
+    if groups is not None and not hasattr(cv, "split"):
+        raise InputError("groups needs a splitter that keeps them apart, such as cv=GroupKFold(5).")
+    if cv is None or isinstance(cv, str):
+        return make("protocol", cv or "auto")
+    return cv if isinstance(cv, Protocol) else CrossValidator(cv=cv, groups=groups)
+
+
+def _as_component(kind: str, given: Any) -> Any:
+    if isinstance(given, str):
+        return make(kind, given)
+    if isinstance(given, Component):
+        return given
+    if kind == "reducer" and hasattr(given, "transform"):
+        return EstimatorReducer(estimator=given, n_components=getattr(given, "n_components", None))
+    if kind == "classifier" and hasattr(given, "predict"):
+        return EstimatorClassifier(estimator=given)
+    raise InputError(
+        f"{given!r} cannot serve as the {kind}. Give a name, or an estimator that maps new rows."
+    )
+
+
+def _labelled(reducers: Any) -> dict[str, Any]:
+    if isinstance(reducers, Mapping):
+        return {str(label): reducer for label, reducer in reducers.items()}
+    listed = [reducers] if isinstance(reducers, str) or hasattr(reducers, "fit") else reducers
+    return {reducer if isinstance(reducer, str) else repr(reducer): reducer for reducer in listed}
+
+
+def _plain(key: str, value: Any) -> Any:
+    """A setting as the plain data that a run's config holds."""
+    if isinstance(value, CrossValidator):
+        return {
+            "name": "cv",
+            "cv": str(value.cv) if isinstance(value.cv, int) or hasattr(value.cv, "split") else "pairs",
+        }
+    if isinstance(value, Component):
+        settings = {name: _plain(name, setting) for name, setting in value.settings().items()}
+        return {"name": name_of(key, value), **settings}
+    if isinstance(value, tuple | list):
+        return [_plain(key, item) for item in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    return value if isinstance(value, str | int | float | None) else repr(value)

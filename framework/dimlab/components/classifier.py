@@ -1,0 +1,59 @@
+"""The base of classifiers: it turns one method, `learn`, into a scikit-learn classifier."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from dimlab.components.component import Component
+from dimlab.numerics.rows import Array, Rows, TrainingSet, unit_length
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(ABC):
+    """What a classifier has learnt. Its fields are arrays, numbers and text."""
+
+    @abstractmethod
+    def __call__(self, rows: Rows) -> Array:
+        """Each row's class, as a position among the training classes."""
+
+
+class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
+    """Labels the reduced rows. Its parameters are the `classifier.*` keys."""
+
+    @abstractmethod
+    def learn(self, train: TrainingSet) -> Rule: ...
+
+    def predict_curve(self, train: TrainingSet, rows: Rows, dims: Sequence[int], unit_rows: bool) -> Array:
+        """The classes of `rows` from the first d columns, with a row of answers for each d in `dims`.
+
+        With `unit_rows`, rows are scaled to unit length after the cut. Override this where one
+        dimension's work serves the next.
+        """
+
+        def cut(X: Array, dim: int) -> Array:
+            return unit_length(X[:, :dim]) if unit_rows else X[:, :dim]
+
+        return np.array([self.learn(train.with_rows(cut(train.X, d)))(Rows(cut(rows.X, d))) for d in dims])
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self.validate()
+        rows, targets = validate_data(self, X, y, dtype=np.float64, copy=True)
+        check_classification_targets(targets)
+        self.classes_, labels = np.unique(targets, return_inverse=True)
+        train = TrainingSet(rows, labels)
+        with train.workspace:
+            self.rule_ = self.learn(train)
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        rows = Rows(validate_data(self, X, dtype=np.float64, reset=False))
+        with rows.workspace:
+            return np.asarray(self.classes_[self.rule_(rows)])

@@ -1,0 +1,58 @@
+"""The bases of reducers that project: in input space, or in a kernel's feature space."""
+
+from dimlab.components.kernel import Kernel
+from dimlab.components.reducer import Reducer
+from dimlab.numerics.eigen import Eigenpairs
+from dimlab.numerics.embedding import Embedding
+from dimlab.numerics.objective import Objective
+from dimlab.numerics.rows import Array, TrainingSet
+from dimlab.numerics.span import Span, kernel_span, linear_span
+from dimlab.registry import catalogue
+
+
+class LinearEmbedding(Reducer):
+    """A projection, stated by its `objective`. A method with a solver of its own overrides `axes`."""
+
+    def objective(self, train: Span) -> Objective:
+        raise NotImplementedError(
+            f"{type(self).__name__} must define objective(train) or axes(train, count)."
+        )
+
+    def axes(self, train: Span, count: int) -> Eigenpairs:
+        return self.objective(train).solve(train, count)
+
+    def span(self, train: TrainingSet, count: int | None = None) -> Span:
+        """The coordinates in which the objective is stated."""
+        return linear_span(train, count)
+
+    def embed(self, train: TrainingSet, count: int) -> Embedding:
+        span = self.span(train)
+        return span.embedding(self.axes(span, count))
+
+    @property
+    def components_(self) -> Array:
+        """The axes, a row each."""
+        return self.map_.weights.T  # type: ignore[attr-defined,no-any-return]
+
+
+class KernelForm(LinearEmbedding):
+    """Put it before a linear method among a class's bases, and that method works in feature space.
+
+    kernel: a kernel, or the name of one.
+    """
+
+    kernel: Kernel | str = "rbf"
+
+    def validate(self) -> None:
+        super().validate()
+        self.kernel_object()
+
+    def kernel_object(self) -> Kernel:
+        return catalogue.make("kernel", self.kernel) if isinstance(self.kernel, str) else self.kernel
+
+    def span(self, train: TrainingSet, count: int | None = None) -> Span:
+        return kernel_span(train, self.kernel_object().fitted(train), count)
+
+    @property
+    def components_(self) -> Array:
+        raise AttributeError("The axes of a kernel method lie in feature space. See map_.weights.")

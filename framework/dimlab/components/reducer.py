@@ -1,0 +1,107 @@
+"""The base of reducers: it turns one method, `embed`, into a scikit-learn transformer."""
+
+from abc import ABC, abstractmethod
+from dataclasses import field, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from dimlab.components.component import Component
+from dimlab.components.parameters import Count
+from dimlab.errors import DimlabError, NotApplicable
+from dimlab.notes import note
+from dimlab.numerics.embedding import Embedding
+from dimlab.numerics.rows import Array, Rows, TrainingSet
+
+
+class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC):  # type: ignore[misc]
+    """
+    n_components: the number of dimensions; by default the method's natural size.
+    """
+
+    n_components: Count | None = field(default=None, kw_only=False)
+
+    supervised: ClassVar[bool] = False  # it learns from labels
+    sliceable: ClassVar[bool] = True  # its leading columns do not depend on how many are asked for
+    rungs: ClassVar[tuple[int, ...]] = (2, 5, 10, 20, 40)  # what `dims=auto` tries if it is not sliceable
+
+    @abstractmethod
+    def embed(self, train: TrainingSet, count: int) -> Embedding:
+        """Fit `count` axes. Return fewer if there are no more; extra ones are cut off."""
+
+    def natural_size(self, train: TrainingSet) -> int:
+        """The number of axes when `n_components` is not given."""
+        return train.n_classes - 1 if self.supervised else 2
+
+    def size(self, train: TrainingSet) -> int:
+        """The number of axes that `n_components` stands for."""
+        return self.natural_size(train) if self.n_components is None else self.n_components
+
+    @property
+    def resizable(self) -> bool:
+        """False for a reducer whose output has one size, whatever `dims` asks for."""
+        return True
+
+    def reduce(self, train: TrainingSet, count: int) -> Embedding:
+        """`embed`, checked and settled. `fit` and sweeps both come through here."""
+        if self.supervised and train.n_classes < 2:
+            raise NotApplicable("The training rows have 1 class, and this method needs at least two.")
+        embedding = self.embed(train, count)
+        self.check_output(embedding.coordinates, len(train))
+        if not embedding.size:
+            raise NotApplicable("The method finds no usable axis in these training rows. Try another.")
+        return embedding.settled(train, count) if self.resizable else embedding
+
+    def check_output(self, coordinates: Array, n_rows: int) -> Array:
+        name = f"{type(self).__module__}.{type(self).__name__}"
+        if coordinates.ndim != 2 or len(coordinates) != n_rows:
+            raise DimlabError(
+                f"{name} gave shape {coordinates.shape} for {n_rows} rows. Report it to its author."
+            )
+        if not np.isfinite(coordinates).all():
+            raise DimlabError(f"{name} gave NaN or infinity. Rescale the data, or report it to its author.")
+        return coordinates
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        self._fit(X, y)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Array:
+        embedding = self._fit(X, y)
+        return np.require(embedding.finish(embedding.coordinates), requirements="W")
+
+    def transform(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        rows = Rows(validate_data(self, X, dtype=np.float64, reset=False))
+        with rows.workspace:
+            return np.require(self.check_output(self._embedding.transform(rows), len(rows)), requirements="W")
+
+    def _fit(self, X: ArrayLike, y: ArrayLike | None) -> Embedding:
+        self.validate()
+        if self.supervised:
+            rows, targets = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+            train = TrainingSet(rows, np.unique(targets, return_inverse=True)[1])
+        else:
+            train = TrainingSet(validate_data(self, X, dtype=np.float64, ensure_min_samples=2))
+        with train.workspace:
+            count = self.size(train)
+            embedding = self.reduce(train, count)
+            if self.n_components is not None and embedding.size < count and self.resizable:
+                note(f"{type(self).__name__} has only {embedding.size} usable axes here, not {count}.")
+            self.map_ = embedding.map.detached()
+            self.eigenvalues_ = embedding.values
+            self.n_components_ = self._n_features_out = embedding.size
+            self._embedding = replace(embedding, coordinates=np.empty((0, embedding.size)), map=self.map_)
+            self.describe_fit(train)
+        return embedding
+
+    def describe_fit(self, train: TrainingSet) -> None:
+        """Set further fitted attributes, at the end of `fit`."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = self.supervised
+        return tags

@@ -1,0 +1,93 @@
+"""One pipeline on one split: its predictions at every dimension."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dimlab.components.classifier import Classifier
+from dimlab.components.dataset import Data
+from dimlab.components.reducer import Reducer
+from dimlab.errors import NotApplicable
+from dimlab.fit.preprocess import Preprocessor
+from dimlab.numerics.rows import Array, Rows, TrainingSet
+from dimlab.numerics.sharing import Workspace, shared
+from dimlab.plan.run import Dims
+from dimlab.splits.split import Split
+
+LADDER = (*range(1, 10), *range(10, 20, 2), *range(20, 50, 5), *range(50, 101, 10))
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """A split of a data set, with the workspace of the runs that share it."""
+
+    data: Data
+    split: Split
+    workspace: Workspace
+
+
+class Prepared(NamedTuple):
+    """A fold as a pipeline sees it. The test labels are not here."""
+
+    train: TrainingSet
+    test: Rows
+    classes: Array  # the training classes, as positions in the data set's
+
+
+class Curve(NamedTuple):
+    dims: Array
+    predictions: Array  # a row for each dimension; positions in the data set's classes
+
+
+@shared
+def prepare(fold: Fold, preprocess: Preprocessor) -> Prepared:
+    data, split = fold.data, fold.split
+    classes, labels = np.unique(data.labels[split.train], return_inverse=True)
+    train = TrainingSet(data.X[split.train], labels, fold.workspace)
+    features = preprocess.suited_to(data).learn(train)
+    test = Rows(features(Rows(data.X[split.test], fold.workspace)), fold.workspace)
+    return Prepared(train.with_rows(features(train)), test, classes)
+
+
+def requested_dims(dims: Dims, reducer: Reducer, train: TrainingSet) -> Sequence[int]:
+    """`auto` is a ladder, which ends at `n_components` if that is given."""
+    if not reducer.resizable:
+        return (train.n_features,)
+    if dims != "auto":
+        return dims
+    ladder = LADDER if reducer.sliceable else reducer.rungs
+    if reducer.n_components is None:
+        return ladder
+    top = reducer.size(train)
+    return (*(dim for dim in ladder if dim < top), top)
+
+
+def predict_curve(rows: Prepared, reducer: Reducer, classifier: Classifier, dims: Sequence[int]) -> Curve:
+    """Predictions at each of `dims`. If the method has fewer axes, the curve ends at its limit."""
+    reached: list[int] = []
+    predictions: list[Array] = []
+    for served in [dims] if reducer.sliceable else [[dim] for dim in dims]:
+        try:
+            train, test, unit_rows = _reduced(rows.train, rows.test, reducer, served[-1])
+        except NotApplicable:
+            if not reached:
+                raise
+            break
+        size = train.n_features
+        if reached and size <= reached[-1]:
+            break
+        cuts = sorted({min(dim, size) for dim in served}) if reducer.resizable else [size]
+        reached += cuts
+        predictions.append(classifier.predict_curve(train, test, cuts, unit_rows))
+        if size < served[-1]:
+            break
+    return Curve(np.array(reached), rows.classes[np.concatenate(predictions)])
+
+
+@shared
+def _reduced(train: TrainingSet, test: Rows, reducer: Reducer, count: int) -> tuple[TrainingSet, Rows, bool]:
+    embedding = reducer.reduce(train, count)
+    mapped = reducer.check_output(embedding.map(test), len(test))
+    return train.with_rows(embedding.coordinates), Rows(mapped, test.workspace), embedding.unit_rows

@@ -1,0 +1,68 @@
+"""Working through a plan, in this process or, when that pays, on all the cores."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from dimlab.fit.outcomes import conclude
+from dimlab.fit.scoring import Outcome, score_split
+from dimlab.plan.batches import Plan
+from dimlab.plan.run import Run
+from dimlab.scores.result import RunResult
+from dimlab.splits.split import Split
+
+WORTH_STARTING_WORKERS = 6.0  # seconds of work left; a worker takes about two to import its libraries
+SMALL_SPLIT = 1000  # below this many training rows, BLAS threads cost more than they gain
+
+
+@dataclass(frozen=True)
+class _Task:
+    positions: Sequence[int]
+    split: Split
+    index: int
+    n_splits: int
+
+
+def execute(
+    plan: Plan, *, n_jobs: int | None = None, advance: Callable[[int], None] = lambda steps: None
+) -> Iterator[tuple[int, RunResult]]:
+    """Each run's position in the plan and its result, as runs finish."""
+    pending: dict[int, dict[int, Outcome]] = defaultdict(dict)
+    for task, outcomes in _outcomes(plan, joblib.effective_n_jobs(n_jobs or -1)):
+        advance(len(outcomes))
+        for position, outcome in zip(task.positions, outcomes, strict=True):
+            pending[position][task.index] = outcome
+            if len(pending[position]) == task.n_splits:
+                by_split = pending.pop(position)
+                yield position, conclude(plan.runs[position], [by_split[i] for i in range(task.n_splits)])
+
+
+def _outcomes(plan: Plan, workers: int) -> Iterator[tuple[_Task, list[Outcome]]]:
+    tasks = deque(
+        _Task(batch.positions, split, index, len(batch.splits))
+        for batch in plan.batches
+        for index, split in enumerate(batch.splits)
+    )
+    small = all(len(task.split.train) < SMALL_SPLIT for task in tasks)
+    spent, done = 0.0, 0
+    with threadpool_limits(1 if small else None, "blas"):
+        while tasks:
+            if min(workers, len(tasks)) > 1 and done and spent / done * len(tasks) > WORTH_STARTING_WORKERS:
+                break
+            start, task = perf_counter(), tasks.popleft()
+            finished = _work(task, [plan.runs[position] for position in task.positions])
+            spent, done = spent + perf_counter() - start, done + 1
+            yield finished
+    if tasks:
+        yield from joblib.Parallel(min(workers, len(tasks)), return_as="generator_unordered")(
+            joblib.delayed(_work)(task, [plan.runs[position] for position in task.positions])
+            for task in tasks
+        )
+
+
+def _work(task: _Task, runs: Sequence[Run]) -> tuple[_Task, list[Outcome]]:
+    return task, list(score_split(runs, task.split, task.index))

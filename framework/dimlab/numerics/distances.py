@@ -1,0 +1,79 @@
+"""Inner products and Euclidean distances that stay right far from the origin."""
+
+import numpy as np
+
+from dimlab.numerics.memory import require_square
+from dimlab.numerics.rows import Array, Rows
+from dimlab.numerics.sharing import shared
+
+
+def central_point(X: Array) -> Array:
+    """A point amid the rows: the median of a few of them.
+
+    Unlike the mean, it is made of the data's own values, so whole numbers stay whole when it is
+    subtracted, and an outlier does not move it.
+    """
+    sample = np.sort(X[:: max(1, len(X) // 9)], axis=0)
+    return np.asarray(sample[len(sample) // 2])
+
+
+def squared_lengths(X: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", X, X))
+
+
+@shared
+def mean_row(train: Rows) -> Array:
+    return np.asarray(train.X.mean(axis=0))
+
+
+@shared
+def centred(rows: Rows, train: Rows) -> Array:
+    """`rows` less the mean of `train`."""
+    return np.asarray(rows.X - mean_row(train))
+
+
+@shared
+def inner_products(rows: Rows, train: Rows) -> Array:
+    """x . y for each x of `rows` and y of `train`."""
+    return np.asarray(rows.X @ train.X.T)
+
+
+@shared
+def centred_products(rows: Rows, train: Rows) -> Array:
+    """(x - m) . (y - m), with m the mean of `train`."""
+    return np.asarray(centred(rows, train) @ centred(train, train).T)
+
+
+@shared
+def shifted(rows: Rows, train: Rows) -> tuple[Array, Array]:
+    """`rows` measured from a point amid `train`, and their squared lengths."""
+    X = rows.X - central_point(train.X)
+    return X, squared_lengths(X)
+
+
+@shared
+def squared_distances(rows: Rows, train: Rows) -> Array:
+    """|x - y|^2 for each x of `rows` and y of `train`."""
+    if rows is train:
+        require_square(len(train), copies=3)
+    (X, x_lengths), (Y, y_lengths) = shifted(rows, train), shifted(train, train)
+    distances: Array = X @ Y.T
+    distances *= -2
+    distances += x_lengths[:, None]
+    distances += y_lengths
+    if rows is train:
+        np.fill_diagonal(distances, 0)
+    return np.maximum(distances, 0, out=distances)
+
+
+def typical(distances: Array) -> float:
+    """The median of a square matrix of distances, over the pairs of rows that differ; 1 if none do."""
+    pairs = np.concatenate([row[:index] for index, row in enumerate(distances)])
+    # Copies come out at rounding level, not at 0. The mean stands in for the scale of that rounding.
+    pairs = pairs[pairs > 1e-14 * pairs.mean()] if len(pairs) else pairs
+    return float(np.median(pairs, overwrite_input=True)) if len(pairs) else 1.0
+
+
+@shared
+def median_squared_distance(train: Rows) -> float:
+    return typical(squared_distances(train, train))

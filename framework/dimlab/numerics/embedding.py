@@ -1,0 +1,82 @@
+"""The result of a fit, and the rule that settles its signs and ties."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dimlab.numerics.distances import squared_lengths
+from dimlab.numerics.eigen import tied_with_next
+from dimlab.numerics.maps import Features, mix, times
+from dimlab.numerics.rows import Array, Rows, TrainingSet, unit_length
+
+_CLOSE = 1 - 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """
+    coordinates: of the training rows, best axis first.
+    map: takes any rows to their coordinates.
+    values: the eigenvalue of each axis. Where they are given, dimlab settles signs and ties.
+    unit_rows: rows are scaled to unit length after the cut to a dimension.
+    """
+
+    coordinates: Array
+    map: Features
+    values: Array | None = None
+    unit_rows: bool = False
+
+    @property
+    def size(self) -> int:
+        return int(self.coordinates.shape[1])
+
+    def finish(self, coordinates: Array) -> Array:
+        return unit_length(coordinates) if self.unit_rows else coordinates
+
+    def transform(self, rows: Rows) -> Array:
+        return self.finish(self.map(rows))
+
+    def settled(self, train: TrainingSet, count: int) -> "Embedding":
+        """The first `count` axes, in a form that depends on neither the solver nor the order of the rows.
+
+        Each axis points at the training row that lies farthest along it. Tied axes, which a solver may
+        rotate at will, are turned to point at the farthest rows one after another.
+        """
+        count = min(count, self.size)
+        if self.values is None and count == self.size:
+            return self
+        turn = np.eye(self.size, count) if self.values is None else self._turn(self.values, train, count)
+        return replace(
+            self,
+            coordinates=times(self.coordinates, turn),
+            map=mix(self.map, turn),
+            values=None if self.values is None else self.values[:count],
+        )
+
+    def _turn(self, values: Array, train: TrainingSet, count: int) -> Array:
+        highest, lowest = self.coordinates.max(axis=0), -self.coordinates.min(axis=0)
+        signs = np.where(highest >= lowest, 1.0, -1.0)
+        even = np.minimum(highest, lowest) >= _CLOSE * np.maximum(highest, lowest)
+        tied = tied_with_next(values)
+        if not tied.any() and not even.any():
+            return signs[:count]
+        turn = np.diag(signs)
+        for axes in np.split(np.arange(self.size), np.flatnonzero(~tied) + 1):
+            if axes[0] < count and (len(axes) > 1 or even[axes[0]]):
+                wanted = axes[axes < count]
+                turn[np.ix_(axes, wanted)] = _towards_farthest(self.coordinates[:, axes], train, len(wanted))
+        return turn[:, :count]
+
+
+def _towards_farthest(coordinates: Array, train: TrainingSet, count: int) -> Array:
+    """Orthonormal directions, each at the row that is farthest from the span of those before."""
+    directions = np.zeros((coordinates.shape[1], count))
+    remaining = squared_lengths(coordinates)
+    for axis in range(count):
+        if remaining.max() <= 0:
+            break
+        row = coordinates[train.first_of(np.flatnonzero(remaining >= _CLOSE * remaining.max()))]
+        direction = row - directions @ (row @ directions)
+        directions[:, axis] = direction / (np.linalg.norm(direction) or 1)
+        remaining = remaining - (coordinates @ directions[:, axis]) ** 2
+    return directions

@@ -1,0 +1,68 @@
+"""Fisher's discriminant axes, and the choice of their ridge. Only class means are needed."""
+
+from typing import Literal
+
+import numpy as np
+
+from dimlab.errors import NotApplicable
+from dimlab.notes import note
+from dimlab.numerics.distances import squared_lengths
+from dimlab.numerics.eigen import Eigenpairs, top_eigen
+from dimlab.numerics.rows import Array, Rows
+from dimlab.numerics.scatters import between_factor
+from dimlab.numerics.sharing import shared
+from dimlab.numerics.span import Span
+
+
+def fisher_axes(train: Span, ridge: float | Literal["auto"]) -> Eigenpairs:
+    """Sb w = l (Sw + ridge) w, with w'(Sw + ridge)w = 1."""
+    means = between_factor(train)
+    added = chosen_ridge(train) if ridge == "auto" else ridge * mean_within_variance(train)
+    # The same axes solve Sb w = s (St + ridge) w, with s = l / (1 + l). As St is diagonal here, and Sb
+    # is a product of class means, that problem is only as large as the number of classes.
+    whitened = means / (train.variances + added)
+    shares, mixtures = top_eigen(whitened @ means.T, train.n_classes - 1, positive=True)
+    if not len(shares) or shares[0] < 1e-24:
+        raise NotApplicable("All classes have the same mean, so no axis separates them. Try a kernel form.")
+    axes = whitened.T @ (mixtures / np.sqrt(shares))
+    perfect = shares > 1 - 1e-9
+    if not perfect.any():
+        return Eigenpairs(shares / (1 - shares), axes / np.sqrt(1 - shares))
+    note(
+        "The within-class scatter is singular, so the axes are scaled by the total scatter, and tied "
+        "axes are ordered by their between-class scatter. ridge=auto usually classifies better."
+    )
+    # These axes all have between-class scatter 1, so the shortest has the most for its length.
+    _, lengths, turn = np.linalg.svd(axes[:, perfect], full_matrices=False)
+    axes[:, perfect] = axes[:, perfect] @ turn[::-1].T
+    shares[perfect] = 1 + (lengths.min() / lengths[::-1]) ** 2
+    return Eigenpairs(shares, axes)
+
+
+def mean_within_variance(train: Span) -> float:
+    """The mean eigenvalue of Sw, which is the unit of `ridge`."""
+    return max(float(train.variances.sum() - (between_factor(train) ** 2).sum()), 0.0) / train.n_features
+
+
+@shared
+def chosen_ridge(train: Span) -> float:
+    """The amount to add to Sw's diagonal, by generalised cross-validation.
+
+    LDA spans the same axes as a ridge regression on class indicators, whose leave-one-out error has a
+    closed form here. The ladder runs from below the smallest variance, so mixed units are not drowned.
+    """
+    variances, between = train.variances, squared_lengths(between_factor(train).T)
+    lowest = max(1e-3 * variances[-1], 1e-7 * variances[0] * (variances[-1] > 1e-4 * variances[0]))
+    ladder = variances[0] * 2.0 ** -np.arange(-1, np.log2(variances[0] / lowest), 0.5)
+    kept = variances / (variances + ladder[:, None])
+    residual = train.n_classes - 1 - (kept * (2 - kept)) @ (between / variances)
+    freedom = _distinct_rows(train.source) - 1 - kept.sum(axis=1)
+    error: Array = np.maximum(residual, 1e-12) / freedom**2
+    return float(ladder[np.argmax(error <= error.min() * (1 + 1e-6))])
+
+
+@shared
+def _distinct_rows(train: Rows) -> int:
+    """A copy of a row is predicted for free, and would make the least ridge look best."""
+    probe = np.random.default_rng(0).normal(size=train.n_features)
+    return len(np.unique(np.einsum("ij,j->i", train.X, probe)))

@@ -1,0 +1,112 @@
+"""A fitted reducer is a plain map: some features of a row, times a matrix of weights."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields, replace
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from dimlab.numerics.rows import Array, Rows, blocks, unit_length
+
+
+@dataclass(frozen=True, eq=False)
+class Features(ABC):
+    """A function of each row on its own. Its fields are arrays, numbers, rows, kernels or other features."""
+
+    @abstractmethod
+    def __call__(self, rows: Rows) -> Any:
+        """A dense or sparse matrix with a row for each of `rows`."""
+
+    def detached(self) -> Self:
+        """A copy that outlives its fit: it shares no memory with the caller's data, and no workspace."""
+        parts: dict[str, Any] = {}
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, Features):
+                parts[field.name] = value.detached()
+            elif isinstance(value, Rows):
+                parts[field.name] = Rows(value.X.copy())
+        return replace(self, **parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Unchanged(Features):
+    def __call__(self, rows: Rows) -> Array:
+        return rows.X
+
+
+@dataclass(frozen=True, eq=False)
+class Centred(Features):
+    """(x - origin) / scale"""
+
+    origin: Array
+    scale: Array | None = None
+
+    def __call__(self, rows: Rows) -> Array:
+        X: Array = rows.X - self.origin
+        if self.scale is not None:
+            X /= self.scale
+        return X
+
+
+@dataclass(frozen=True, eq=False)
+class UnitLength(Features):
+    def __call__(self, rows: Rows) -> Array:
+        return unit_length(rows.X)
+
+
+class Similarity(Protocol):
+    """What the numerics need of a kernel."""
+
+    def values(self, rows: Rows, train: Rows, centring: bool = False) -> Array: ...
+
+    def advice(self, train: Rows) -> str: ...
+
+
+@dataclass(frozen=True, eq=False)
+class KernelValues(Features):
+    """k(x, y) for each training row y. With `centring`, up to terms that centring removes."""
+
+    kernel: Similarity
+    train: Rows
+    centring: bool = False
+
+    def __call__(self, rows: Rows) -> Array:
+        return self.kernel.values(rows, self.train, self.centring)
+
+
+@dataclass(frozen=True, eq=False)
+class Map(Features):
+    """features(x) @ weights - offset"""
+
+    features: Features
+    weights: Array
+    offset: Array | None = None
+
+    def __call__(self, rows: Rows) -> Array:
+        parts = list(blocks(len(rows), len(self.weights)))
+        if len(parts) == 1:
+            return self._apply(rows)
+        mapped = np.empty((len(rows), self.weights.shape[1]))
+        for part in parts:
+            block = Rows(rows.X[part])
+            with block.workspace:
+                mapped[part] = self._apply(block)
+        return mapped
+
+    def _apply(self, rows: Rows) -> Array:
+        mapped: Array = self.features(rows) @ self.weights
+        return mapped if self.offset is None else mapped - self.offset
+
+
+def mix(features: Features, matrix: Array) -> Map:
+    """The map `features(x) @ matrix`. A vector stands for the first columns of a diagonal matrix."""
+    if not isinstance(features, Map):
+        return Map(features, matrix if matrix.ndim == 2 else np.diag(matrix))
+    offset = None if features.offset is None else times(features.offset, matrix)
+    return replace(features, weights=times(features.weights, matrix), offset=offset)
+
+
+def times(columns: Array, matrix: Array) -> Array:
+    """`columns @ matrix`, where a vector stands for the first columns of a diagonal matrix."""
+    return np.asarray(columns @ matrix if matrix.ndim == 2 else columns[..., : len(matrix)] * matrix)

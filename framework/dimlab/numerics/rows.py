@@ -1,0 +1,93 @@
+"""Rows that never change, so that whatever is computed from them can be shared."""
+
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimlab.errors import InputError
+from dimlab.numerics.sharing import Workspace
+
+Array = NDArray[Any]
+EPS = float(np.finfo(float).eps)
+
+
+class Rows:
+    """A read-only matrix `X` with a row per sample, and the workspace that keeps what is derived from it."""
+
+    def __init__(self, X: Array, workspace: Workspace | None = None) -> None:
+        self._X = np.asarray(X, dtype=float).view()
+        self._X.flags.writeable = False
+        self.workspace = workspace or Workspace()
+        self._identity = object()
+
+    @property
+    def X(self) -> Array:
+        return self._X
+
+    @property
+    def n_features(self) -> int:
+        return int(self.X.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def sharing_key(self) -> Hashable:
+        return self._identity
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rows, (self.X,)
+
+
+class TrainingSet(Rows):
+    """The rows that a fit may learn from. It holds no test row."""
+
+    def __init__(self, X: Array, labels: Array | None = None, workspace: Workspace | None = None) -> None:
+        super().__init__(X, workspace)
+        self._labels = labels
+
+    @property
+    def has_labels(self) -> bool:
+        return self._labels is not None
+
+    @property
+    def labels(self) -> Array:
+        """Each row's class, from 0 to `n_classes - 1`. Every class has a row."""
+        if self._labels is None:
+            raise InputError("This method learns from labels. Call fit(X, y).")
+        labels = self._labels.view()
+        labels.flags.writeable = False
+        return labels
+
+    @cached_property
+    def class_sizes(self) -> Array:
+        return np.bincount(self.labels)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.class_sizes)
+
+    def with_rows(self, X: Array) -> "TrainingSet":
+        """The same samples and labels, described by other features."""
+        return TrainingSet(X, self._labels, self.workspace)
+
+    def first_of(self, positions: Array) -> int:
+        """The one of these rows that sorts first: a way to break ties that ignores the order of the rows."""
+        return int(positions[np.lexsort(self.X[positions].T[::-1])[0]])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TrainingSet, (self.X, self._labels)
+
+
+def blocks(n_rows: int, width: int, cells: int = 2**22) -> Iterator[slice]:
+    """Slices of `n_rows` rows, so that a block of `width` columns has about `cells` numbers."""
+    step = max(32, cells // max(width, 1))
+    return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def unit_length(X: Array) -> Array:
+    """Each row divided by its length. A row of zeros stays zero."""
+    lengths = np.linalg.norm(X, axis=1, keepdims=True)
+    return np.asarray(X / np.where(lengths > 0, lengths, 1))

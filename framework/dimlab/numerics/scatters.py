@@ -1,0 +1,49 @@
+"""Scatter matrices, in the coordinates of a span."""
+
+import numpy as np
+from scipy import sparse
+
+from dimlab.numerics.distances import mean_row
+from dimlab.numerics.rows import Array, TrainingSet
+from dimlab.numerics.sharing import shared
+from dimlab.numerics.span import Span
+
+
+@shared
+def class_means(train: TrainingSet) -> Array:
+    """A row per class."""
+    if isinstance(train, Span) and train.is_linear:
+        return np.asarray(_class_offsets(train.source) @ train.map.weights)
+    return np.asarray(_averaging(train) @ train.X)
+
+
+def _averaging(train: TrainingSet) -> sparse.csc_array:
+    n = len(train)
+    return sparse.csc_array((1 / train.class_sizes[train.labels], train.labels, np.arange(n + 1)))
+
+
+def _class_offsets(train: TrainingSet) -> Array:
+    return np.asarray(_averaging(train) @ (train.X - mean_row(train)))
+
+
+def between_factor(train: Span) -> Array:
+    """The matrix M, with a row per class, for which Sb = M'M."""
+    return np.asarray(class_means(train) * np.sqrt(train.class_sizes / len(train))[:, None])
+
+
+@shared
+def between_scatter(train: Span) -> Array:
+    """Sb = sum_k (n_k / n) (m_k - m)(m_k - m)'"""
+    factor = between_factor(train)
+    return np.asarray(factor.T @ factor)
+
+
+def total_scatter(train: Span) -> Array:
+    """St = Sb + Sw, the covariance."""
+    return np.diag(train.variances)
+
+
+@shared
+def within_scatter(train: Span) -> Array:
+    """Sw = (1 / n) sum_k sum_{i in k} (x_i - m_k)(x_i - m_k)'"""
+    return np.asarray(total_scatter(train) - between_scatter(train))

@@ -1,0 +1,142 @@
+"""Memoised functions of immutable rows: how runs share distances, kernels and decompositions."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, is_dataclass
+from functools import wraps
+from time import perf_counter
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from dimlab.notes import collect_notes, note
+from dimlab.numerics.memory import memory_budget
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass
+class Cost:
+    """The time that some work would have taken alone, with nothing shared."""
+
+    own: float = 0.0
+    borrowed: dict[Hashable, float] = field(default_factory=dict)  # each shared result that it used, once
+
+    @property
+    def seconds(self) -> float:
+        return self.own + sum(self.borrowed.values())
+
+
+_cost: ContextVar[Cost | None] = ContextVar("cost", default=None)
+
+
+@contextmanager
+def measure() -> Iterator[Cost]:
+    """Time the block, counting shared results as if it had computed them itself."""
+    cost, outer, start = Cost(), _cost.get(), perf_counter()
+    token = _cost.set(cost)
+    try:
+        yield cost
+    finally:
+        _cost.reset(token)
+        elapsed = perf_counter() - start
+        cost.own += elapsed
+        if outer is not None:
+            outer.own -= elapsed
+
+
+@dataclass(frozen=True)
+class _Entry:
+    value: Any
+    size: int
+    notes: list[str]
+    costs: dict[Hashable, float]
+
+
+class Workspace:
+    """Keeps shared results within a budget of bytes, dropping the least recently used first."""
+
+    def __init__(self, budget: int | None = None) -> None:
+        self.budget = memory_budget() // 4 if budget is None else budget
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._size = 0
+
+    def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
+        entry = self._entries.pop(key, None)
+        if entry is None:
+            with collect_notes() as notes, measure() as cost:
+                result = compute()
+            entry = _Entry(result, _freeze(result), notes, cost.borrowed | {key: cost.own})
+            self._size += entry.size
+        self._entries[key] = entry
+        while self._size > self.budget and self._entries:
+            self._size -= self._entries.popitem(last=False)[1].size
+        # Whoever uses a result hears its notes and pays its cost, whether or not it came first.
+        for message in entry.notes:
+            note(message)
+        if (user := _cost.get()) is not None:
+            user.borrowed |= entry.costs
+        value: T = entry.value
+        return value
+
+    def __enter__(self) -> "Workspace":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # Entries and their rows refer to each other, so they would otherwise wait for the collector.
+        self._entries.clear()
+        self._size = 0
+
+
+def shared(function: Callable[P, T]) -> Callable[P, T]:
+    """Compute `function(rows, ...)` once for the same rows and arguments. Its arrays become read-only."""
+
+    @wraps(function)
+    def recall(*args: P.args, **kwargs: P.kwargs) -> T:
+        workspace: Workspace = args[0].workspace  # type: ignore[attr-defined]
+        key = function, sharing_key(args), sharing_key(tuple(kwargs.items()))
+        return workspace.recall(key, lambda: function(*args, **kwargs))
+
+    return recall
+
+
+def sharing_key(value: Any) -> Hashable:
+    """A key that is equal only for arguments that lead to the same result."""
+    if hasattr(value, "sharing_key") and not isinstance(value, type):
+        key: Hashable = value.sharing_key()
+        return key
+    if isinstance(value, list | tuple):
+        return tuple(map(sharing_key, value))
+    if isinstance(value, float):
+        return float, value  # 1.0 may be a share where 1 is a count
+    return value if isinstance(value, Hashable) else _SameObject(value)
+
+
+@dataclass(frozen=True, eq=False)
+class _SameObject:
+    value: Any  # held, so that its id is not reused while the key lives
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _SameObject) and other.value is self.value
+
+
+def _freeze(value: Any, nested: bool = False) -> int:
+    """Make the arrays in a result read-only, and count their bytes."""
+    if isinstance(value, np.ndarray):
+        value.flags.writeable = False
+        return value.nbytes
+    if sparse.issparse(value):
+        return int(16 * value.nnz)
+    if isinstance(value, tuple | list):
+        return sum(_freeze(item, nested) for item in value)
+    # Rows that a result merely refers to are counted where they were made.
+    if is_dataclass(value) or (hasattr(value, "workspace") and not nested):
+        return sum(_freeze(item, nested=True) for item in vars(value).values())
+    return 0

@@ -1,0 +1,143 @@
+"""Training rows on their principal axes, in input space or in a kernel's feature space.
+
+Every linear method is solved in these coordinates. They leave out the directions in which the rows do not
+vary, they are never wider than the number of rows, and they make a kernel form free.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import svd
+
+from dimlab.errors import NotApplicable
+from dimlab.notes import note
+from dimlab.numerics.distances import centred, centred_products, mean_row
+from dimlab.numerics.eigen import Eigenpairs, top_eigen
+from dimlab.numerics.embedding import Embedding
+from dimlab.numerics.maps import Centred, KernelValues, Map, Similarity, mix
+from dimlab.numerics.memory import require_square
+from dimlab.numerics.rows import EPS, Array, Rows, TrainingSet
+from dimlab.numerics.sharing import shared
+
+
+class Span(TrainingSet):
+    """A training set whose columns have mean 0, are uncorrelated, and have the descending `variances`."""
+
+    def __init__(self, source: TrainingSet, map: Map, variances: Array, X: Array | None = None) -> None:
+        labels = source.labels if source.has_labels else None
+        super().__init__(np.empty((0, 0)) if X is None else X, labels, source.workspace)
+        self.source, self.map, self.variances = source, map, variances
+        self._known = X is not None
+
+    @cached_property
+    def X(self) -> Array:
+        # Methods that need only class means never pay for the coordinates of every row.
+        return self._X if self._known else Rows(self.map(self.source)).X
+
+    @property
+    def n_features(self) -> int:
+        return len(self.variances)
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def first_of(self, positions: Array) -> int:
+        return self.source.first_of(positions)
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether these are the source's rows, merely turned and shifted."""
+        return isinstance(self.map.features, Centred) and self.map.features.scale is None
+
+    def embedding(self, axes: Eigenpairs | None = None) -> Embedding:
+        """The projection on `axes`; by default, on the principal axes themselves."""
+        if axes is None:
+            return Embedding(self.X, self.map, self.variances)
+        map = mix(self.map, axes.vectors)
+        return Embedding(self.X @ axes.vectors if self._known else map(self.source), map, axes.values)
+
+
+@shared
+def covariance(train: Rows) -> Array:
+    X = centred(train, train)
+    return np.asarray(X.T @ X / len(X))
+
+
+@shared
+def column_variances(train: Rows) -> Array:
+    """Exactly 0 for a constant column, whose mean is rounded."""
+    X = centred(train, train)
+    variances = np.einsum("ij,ij->j", X, X) / len(X)
+    return np.where(variances > (len(X) * EPS * mean_row(train)) ** 2, variances, 0)
+
+
+def standardising(train: Rows) -> Centred:
+    """The map that gives each column mean 0 and variance 1. A constant column keeps its scale."""
+    deviations = np.sqrt(column_variances(train))
+    return Centred(mean_row(train), np.where(deviations > 0, deviations, 1))
+
+
+@shared
+def linear_span(train: TrainingSet, count: int | None = None) -> Span:
+    """The rows on all their principal axes, or on the first `count`."""
+    n, origin, variances = len(train), Centred(mean_row(train)), column_variances(train)
+    if not variances.any():
+        raise NotApplicable("Every training row is the same, so there is nothing to reduce. Check the data.")
+    # Squaring the rows would drown a needed column whose units are tiny beside the others'.
+    if np.sort(variances[variances > 0])[::-1][:count][-1] < 1e-10 * variances.sum():
+        left, lengths, right = svd(centred(train, train) * (variances > 0), full_matrices=False)
+        rank = np.count_nonzero(lengths > max(*train.X.shape, 100) * EPS * lengths[0])
+        X = left[:, :rank] * lengths[:rank]
+        return Span(train, Map(origin, right[:rank].T), lengths[:rank] ** 2 / n, X)
+    if n > train.n_features:
+        values, axes = top_eigen(covariance(train), count, positive=True)
+        return Span(train, Map(origin, axes), values)
+    values, vectors = top_eigen(centred_products(train, train), count, positive=True)
+    axes = centred(train, train).T @ (vectors / np.sqrt(values))
+    return Span(train, Map(origin, axes), values / n, vectors * np.sqrt(values))
+
+
+@shared
+def kernel_span(train: TrainingSet, kernel: Similarity, count: int | None = None) -> Span:
+    """The rows on the principal axes of a kernel's feature space: kernel PCA."""
+    require_square(len(train), copies=3 if count else 6)
+    features = KernelValues(kernel, train, centring=True)
+    gram = features(train)
+    means = gram.mean(axis=0)
+    _note_if_useless(gram, means, kernel, train)
+    centred_gram = gram - means
+    centred_gram -= (means - means.mean())[:, None]
+    values, vectors = top_eigen(centred_gram, count, positive=True, scale=np.abs(gram.diagonal()).max())
+    if not len(values):
+        raise NotApplicable(f"The kernel cannot tell the training rows apart. {kernel.advice(train)}")
+    # Weights that sum to 0 centre a new row's kernel values without another pass over them.
+    weights = (vectors - vectors.mean(axis=0)) / np.sqrt(values)
+    return Span(
+        train, Map(features, weights, means @ weights), values / len(train), vectors * np.sqrt(values)
+    )
+
+
+@shared
+def kernel_column_span(train: TrainingSet, kernel: Similarity) -> Span:
+    """The rows of the kernel matrix, taken as plain features, on their principal axes."""
+    require_square(len(train), copies=7)
+    features = KernelValues(kernel, train)
+    columns = train.with_rows(features(train))
+    _note_if_useless(columns.X, mean_row(columns), kernel, train)
+    span = linear_span(columns)
+    weights = span.map.weights
+    return Span(train, Map(features, weights, mean_row(columns) @ weights), span.variances, span.X)
+
+
+def axes_for_share(span: Span, share: float) -> int:
+    """How many principal axes it takes to hold more than this share of the variance."""
+    return int(np.searchsorted(span.variances.cumsum(), share * span.variances.sum(), side="right")) + 1
+
+
+def _note_if_useless(gram: Array, means: Array, kernel: Similarity, train: Rows) -> None:
+    diagonal = gram.diagonal()
+    alone = np.abs(len(gram) * means - diagonal) < 1e-3 * diagonal
+    if alone.mean() > 0.5:
+        note(f"The kernel matrix is nearly the identity: no row resembles another. {kernel.advice(train)}")
+    elif np.abs(diagonal - means).max() < 1e-6 * np.abs(means).min():
+        note(f"The kernel matrix is nearly constant: all rows look alike. {kernel.advice(train)}")

@@ -1,0 +1,78 @@
+"""Grouping runs that share work, and finding every mistake before any work starts."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimlab.errors import InputError
+from dimlab.numerics.sharing import sharing_key
+from dimlab.plan.run import Run
+from dimlab.splits.split import Split
+
+# Runs of a batch finish together, so a long sweep is cut into batches that can be stored as it goes.
+BATCH_SIZE = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Runs with the same rows in every split. Those that share the most work are neighbours."""
+
+    positions: Sequence[int]  # in `Plan.runs`
+    splits: Sequence[Split]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    runs: Sequence[Run]
+    batches: Sequence[Batch]
+
+    @property
+    def steps(self) -> int:
+        """One for each run on each of its splits."""
+        return sum(len(batch.positions) * len(batch.splits) for batch in self.batches)
+
+
+def plan_runs(runs: Sequence[Run]) -> Plan:
+    if not runs:
+        raise InputError("The sweep is empty. Give at least one reducer and one value for each key.")
+    for data in dict.fromkeys(run.data for run in runs):
+        data.validate()
+    groups: dict[Hashable, list[int]] = defaultdict(list)
+    for position, run in enumerate(runs):
+        for component in (run.protocol, run.preprocess, run.reducer, run.classifier):
+            component.validate()
+        groups[run.data, run.protocol.sharing_key(), run.seed].append(position)
+    batches = []
+    for positions in groups.values():
+        splits = _checked_splits(runs[positions[0]])
+        ordered = _by_shared_work(runs, positions)
+        batches += [Batch(ordered[at : at + BATCH_SIZE], splits) for at in range(0, len(ordered), BATCH_SIZE)]
+    return Plan(runs, batches)
+
+
+def _by_shared_work(runs: Sequence[Run], positions: list[int]) -> list[int]:
+    first_seen: dict[Hashable, int] = {}
+
+    def rank(position: int) -> list[int]:
+        run = runs[position]
+        parts = run.preprocess, run.reducer.settings().get("kernel"), run.reducer
+        return [first_seen.setdefault(sharing_key(part), len(first_seen)) for part in parts]
+
+    return sorted(positions, key=rank)
+
+
+def _checked_splits(run: Run) -> Sequence[Split]:
+    splits = run.protocol.splits(run.data, np.random.default_rng(run.seed))
+    if not splits:
+        raise InputError("The protocol gives no split. Give at least one pair of training and test rows.")
+    for index, split in enumerate(splits):
+        where = f"Split {index} of {run.data.name}"
+        if not len(split.test):
+            raise InputError(f"{where} has no test row. Train on fewer rows.")
+        if len(np.unique(run.data.labels[split.train])) < 2:
+            raise InputError(f"{where} trains on a single class. Use more rows, or stratified splits.")
+        if np.isin(split.test, split.train, kind="table").any():
+            raise InputError(f"{where} tests on rows that it trains on. Keep the two sides apart.")
+    return splits

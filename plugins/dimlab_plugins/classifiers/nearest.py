@@ -1,0 +1,74 @@
+"""Classifiers that ask which examples are nearest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from dimlab.authoring import (
+    Array,
+    Classifier,
+    Count,
+    NotApplicable,
+    Rows,
+    Rule,
+    TrainingSet,
+    class_means,
+    nearest_by_dimension,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Vote(Rule):
+    """The commonest label among the `k` nearest examples. A tied vote goes to the nearer neighbour."""
+
+    examples: Array
+    labels: Array
+    k: int = 1
+    cosine: bool = False
+
+    def __call__(self, rows: Rows) -> Array:
+        return np.asarray(self.curve(rows, [rows.n_features])[0])
+
+    def curve(self, rows: Rows, dims: Sequence[int]) -> Array:
+        voters = self.labels[nearest_by_dimension(self.examples, rows.X, dims, self.k, self.cosine)]
+        if self.k <= 2:
+            return np.asarray(voters[..., 0])
+        support = sum(voters == voters[..., [rank]] for rank in range(self.k))
+        return np.take_along_axis(voters, np.argmax(support, axis=-1, keepdims=True), axis=-1)[..., 0]
+
+
+class KNN(Classifier):
+    """k nearest neighbours. A tied vote goes to the nearer neighbour.
+
+    n_neighbors: how many vote.
+    metric: how nearness is measured.
+    """
+
+    n_neighbors: Count = 1
+    metric: Literal["euclidean", "cosine"] = "euclidean"
+
+    def learn(self, train: TrainingSet) -> Vote:
+        if self.n_neighbors > len(train):
+            raise NotApplicable(
+                f"n_neighbors={self.n_neighbors} is more than the {len(train)} training rows. Use fewer."
+            )
+        return Vote(train.X, train.labels, self.n_neighbors, self.metric == "cosine")
+
+    def predict_curve(self, train: TrainingSet, rows: Rows, dims: Sequence[int], unit_rows: bool) -> Array:
+        vote = self.learn(train)
+        # Among rows of unit length, the nearest is the one at the least angle.
+        return (replace(vote, cosine=True) if unit_rows else vote).curve(rows, dims)
+
+
+class Centroid(Classifier):
+    """The class with the nearest mean."""
+
+    def learn(self, train: TrainingSet) -> Vote:
+        return Vote(class_means(train), np.arange(train.n_classes))
+
+    def predict_curve(self, train: TrainingSet, rows: Rows, dims: Sequence[int], unit_rows: bool) -> Array:
+        if unit_rows:
+            return super().predict_curve(train, rows, dims, unit_rows)
+        return self.learn(train).curve(rows, dims)

@@ -1,0 +1,97 @@
+"""The support vector machine. LIBSVM finds the support vectors, and matrix products apply them."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from sklearn.svm import SVC
+
+from dimlab.authoring import (
+    Array,
+    Classifier,
+    Count,
+    KernelValues,
+    NotApplicable,
+    Positive,
+    Rows,
+    Rule,
+    TrainingSet,
+    blocks,
+    mean_row,
+)
+from dimlab_plugins.kernels import RBF, Linear, Polynomial, Sigmoid
+
+
+@dataclass(frozen=True, eq=False)
+class PairwiseMachines(Rule):
+    """One machine for each pair of classes, in LIBSVM's layout. The class with the most wins is chosen."""
+
+    similarity: KernelValues  # to the support vectors, which are sorted by class
+    support_sizes: Array
+    coefficients: Array
+    intercepts: Array
+    origin: Array
+
+    def __call__(self, rows: Rows) -> Array:
+        c = len(self.support_sizes)
+        members = [slice(*ends) for ends in pairwise([0, *self.support_sizes.cumsum()])]
+        first, second = np.triu_indices(c, 1)
+        predicted = np.empty(len(rows), dtype=np.intp)
+        for block in blocks(len(rows), max(self.coefficients.shape[1], c * c)):
+            part = Rows(rows.X[block] - self.origin)
+            with part.workspace:
+                values = self.similarity(part)
+            # pulls[i, j] is what the support vectors of class i add against the j-th of the other classes.
+            pulls = np.array([self.coefficients[:, own] @ values[:, own].T for own in members])
+            first_wins = pulls[first, second - 1] + pulls[second, first] + self.intercepts[:, None] > 0
+            wins = np.zeros((c, c, len(part)), dtype=bool)
+            wins[first, second], wins[second, first] = first_wins, ~first_wins
+            predicted[block] = wins.sum(axis=1).argmax(axis=0)
+        return predicted
+
+
+class SVM(Classifier):
+    """A support vector machine, one against one. Its parameters mean what they do in scikit-learn's SVC.
+
+    C: the cost of a margin violation.
+    kernel: the machine's own kernel, which the `kernel` key does not reach.
+    gamma: the kernel's scale; `scale` is 1 / (the number of features times their variance).
+    degree: of the polynomial kernel.
+    coef0: the constant of the polynomial and sigmoid kernels.
+    """
+
+    C: Positive = 1.0
+    kernel: Literal["rbf", "linear", "poly", "polynomial", "sigmoid"] = "rbf"
+    gamma: Positive | Literal["scale", "auto"] = "scale"
+    degree: Count = 3
+    coef0: float = 0.0
+
+    def learn(self, train: TrainingSet) -> Rule:
+        if train.n_classes < 2:
+            raise NotApplicable("The training rows have 1 class, and an SVM needs at least two.")
+        name = "poly" if self.kernel == "polynomial" else self.kernel
+        gamma = self._gamma(train)
+        kernel = {
+            "rbf": RBF(gamma=gamma),
+            "linear": Linear(),
+            "poly": Polynomial(gamma=gamma, coef0=self.coef0, degree=self.degree),
+            "sigmoid": Sigmoid(gamma=gamma, coef0=self.coef0),
+        }[name]
+        # These two machines do not depend on the origin, but LIBSVM's precision does.
+        origin = mean_row(train) if name in ("rbf", "linear") else np.zeros(train.n_features)
+        machine = SVC(C=self.C, kernel=name, gamma=gamma, degree=self.degree, coef0=self.coef0)
+        machine.fit(train.X - origin, train.labels)
+        sign = -1 if train.n_classes == 2 else 1  # scikit-learn flips LIBSVM's signs for two classes
+        return PairwiseMachines(
+            KernelValues(kernel, Rows(machine.support_vectors_)),
+            machine.n_support_,
+            sign * machine.dual_coef_,
+            sign * machine.intercept_,
+            origin,
+        )
+
+    def _gamma(self, train: TrainingSet) -> float:
+        if isinstance(self.gamma, str):
+            return 1 / (train.n_features * ((float(train.X.var()) or 1) if self.gamma == "scale" else 1))
+        return self.gamma

@@ -1,0 +1,30 @@
+"""Each kernel method is its linear twin on kernel-PCA coordinates."""
+
+from typing import Literal
+
+from dimlab.authoring import KernelForm, Span, TrainingSet, kernel_column_span
+from dimlab_plugins.linear import LDA, MMC
+from dimlab_plugins.linear.principal import PrincipalAxes
+
+
+class KPCA(KernelForm, PrincipalAxes):
+    """Kernel PCA: the top eigenvectors of the centred kernel matrix."""
+
+
+class KFDA(KernelForm, LDA):
+    """Kernel Fisher discriminant analysis: LDA in feature space."""
+
+
+class KMMC(KernelForm, MMC):
+    """Kernel maximum margin criterion: MMC in feature space.
+
+    normalize: `feature` has unit axes in feature space, a'Ka = 1; `coefficients` has a'a = 1, which is MMC
+        on the columns of K.
+    """
+
+    normalize: Literal["feature", "coefficients"] = "feature"
+
+    def span(self, train: TrainingSet, count: int | None = None) -> Span:
+        if self.normalize == "feature":
+            return super().span(train, count)
+        return kernel_column_span(train, self.kernel_object().fitted(train))

@@ -1,0 +1,64 @@
+"""Kernels of the inner product."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from dimlab.authoring import (
+    Array,
+    Count,
+    Kernel,
+    Positive,
+    Rows,
+    centred_products,
+    inner_products,
+    squared_lengths,
+)
+
+
+class Linear(Kernel):
+    """x.y"""
+
+    def matrix(self, rows: Rows, train: Rows) -> Array:
+        return inner_products(rows, train)
+
+    def matrix_for_centring(self, rows: Rows, train: Rows) -> Array:
+        return centred_products(rows, train)
+
+
+class ScaledProduct(Kernel):
+    """
+    gamma: the scale of x.y; by default 1 / the mean squared length of the training rows.
+    coef0: the constant that is added.
+    """
+
+    gamma: Positive | None = None
+    coef0: float = 1.0
+
+    def fitted(self, train: Rows) -> Self:
+        return self if self.gamma else replace(self, gamma=1 / (float(squared_lengths(train.X).mean()) or 1))
+
+    def argument(self, rows: Rows, train: Rows) -> Array:
+        return np.asarray(np.multiply(inner_products(rows, train), self.gamma or 1) + self.coef0)
+
+
+class Polynomial(ScaledProduct):
+    """(gamma x.y + coef0)^degree
+
+    degree: the power.
+    """
+
+    degree: Count = 3
+
+    def matrix(self, rows: Rows, train: Rows) -> Array:
+        return self.argument(rows, train) ** self.degree
+
+
+class Sigmoid(ScaledProduct):
+    """tanh(gamma x.y + coef0), of which only the positive part is used."""
+
+    coef0: float = 0.0
+
+    def matrix(self, rows: Rows, train: Rows) -> Array:
+        return np.asarray(np.tanh(self.argument(rows, train)))

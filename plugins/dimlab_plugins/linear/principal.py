@@ -1,0 +1,93 @@
+"""Reducers that keep the rows' own variance."""
+
+from dataclasses import field, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dimlab.authoring import (
+    Array,
+    Count,
+    Embedding,
+    Fraction,
+    LinearEmbedding,
+    Map,
+    Reducer,
+    Span,
+    TrainingSet,
+    Unchanged,
+    axes_for_share,
+    column_variances,
+    linear_span,
+    mean_row,
+    mix,
+    squared_lengths,
+    standardising,
+)
+
+
+class Identity(Reducer):
+    """No reduction: the classifier sees every feature."""
+
+    @property
+    def resizable(self) -> bool:
+        return False
+
+    def embed(self, train: TrainingSet, count: int) -> Embedding:
+        return Embedding(train.X, Unchanged())
+
+
+class PrincipalAxes(LinearEmbedding):
+    """
+    n_components: the number of dimensions, or the share of the variance to keep; by default the rank.
+    whiten: give each axis unit variance.
+    """
+
+    n_components: Count | Fraction | None = field(default=None, kw_only=False)  # type: ignore[assignment]
+    whiten: bool = False
+
+    def size(self, train: TrainingSet) -> int:
+        if self.n_components is None:
+            return self.span(train).n_features
+        if self.n_components < 1:
+            return axes_for_share(self.span(train), self.n_components)
+        return int(self.n_components)
+
+    def embed(self, train: TrainingSet, count: int) -> Embedding:
+        span = self.span(train, count)
+        embedding = span.embedding()
+        if not self.whiten:
+            return embedding
+        scales = 1 / np.sqrt(span.variances * len(train) / (len(train) - 1))
+        return replace(embedding, coordinates=span.X * scales, map=mix(span.map, scales))
+
+
+class PCA(PrincipalAxes):
+    """Principal component analysis: the top eigenvectors of the covariance St.
+
+    correlation: use the correlation matrix, which standardises each feature first.
+    """
+
+    correlation: bool = False
+
+    def span(self, train: TrainingSet, count: int | None = None) -> Span:
+        if not self.correlation:
+            return linear_span(train, count)
+        standard = standardising(train)
+        span = linear_span(train.with_rows(standard(train)), count)
+        return Span(train, Map(standard, span.map.weights), span.variances, span.X)
+
+    def describe_fit(self, train: TrainingSet) -> None:
+        variances = column_variances(train)
+        assert self.eigenvalues_ is not None
+        self.mean_ = mean_row(train)
+        self.explained_variance_ = self.eigenvalues_ * len(train) / (len(train) - 1)
+        self.explained_variance_ratio_ = (
+            self.eigenvalues_ / (variances > 0 if self.correlation else variances).sum()
+        )
+        self.scale_ = standardising(train).scale if self.correlation else 1.0
+
+    def inverse_transform(self, X: ArrayLike) -> Array:
+        """The rows of the input space that have these coordinates and lie on the axes."""
+        axes = self.components_
+        return np.asarray(np.asarray(X) / squared_lengths(axes) @ axes * self.scale_ + self.mean_)
