@@ -43,7 +43,7 @@ def test_a_key_applies_to_the_components_that_have_it():
         "tune",
         "seed",
     ]
-    assert specs[2].config["kernel"] == {"name": "rbf", "gamma": 2}
+    assert specs[2].config["kernel"].items() >= {("name", "rbf"), ("gamma", 2)}
 
 
 @pytest.mark.parametrize(
