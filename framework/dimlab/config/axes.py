@@ -1,6 +1,7 @@
 """One override as an axis of a grid: a key and the values that it takes."""
 
 from dataclasses import dataclass, replace
+from math import isnan, nan
 from typing import Any
 
 from hydra.core.config_loader import ConfigLoader
@@ -77,9 +78,12 @@ def _axis(override: Override, groups: list[str]) -> Axis:
     if key == "dims" and len(choices) > 1:
         choices = _one_curve(choices)
 
-    is_group = key.partition("/")[0] in groups and not isinstance(choices[0].value, dict)
+    is_group = key.partition("/")[0] in groups
     if is_group and not override.is_delete() and not all(isinstance(c.value, str) for c in choices):
-        raise InputError(f"{override.input_line}: {key} takes a name or, with -m, several: {key}=a,b.")
+        raise InputError(
+            f"{override.input_line}: {key} takes a name or, with -m, several: {key}=a,b. "
+            f"Set its parameters with {key}.KEY=VALUE."
+        )
     adds = override.is_add() or override.is_force_add()
     return Axis(key, tuple(choices), is_group, adds, override.is_delete())
 
@@ -89,9 +93,10 @@ def _swept_values(override: Override) -> list[Any]:
     if not override.is_discrete_sweep():
         raise InputError(f"{text} has no list of values. Give one, as in 1,2,4 or range(1,5).")
     if isinstance(sweep, RangeSweep):
-        if sweep.step == 0:
-            raise InputError(f"{text} has a step of 0. Use range(START,STOP,STEP) with another step.")
-        if (size := ((sweep.stop or 0) - (sweep.start or 0)) / sweep.step) > MAX_COMBINATIONS:
+        size = ((sweep.stop or 0) - (sweep.start or 0)) / sweep.step if sweep.step else nan
+        if isnan(size):
+            raise InputError(f"{text} has a step of 0 or a NaN. Write range(START,STOP,STEP).")
+        if size > MAX_COMBINATIONS:
             raise too_large(text, size)
     values = list(override.sweep_iterator())
     if not values:

@@ -12,6 +12,7 @@ from dimlab.plan.run import Run, parse_dims
 from dimlab.registry.catalogue import lookup, make
 
 PIPELINE = ("dataset", "preprocess", "protocol", "reducer", "kernel", "classifier")
+RUN_KEYS = ("dims", "tune", "seed")
 UNSET = "???"  # stands for a required parameter that has no value yet
 
 
@@ -32,7 +33,7 @@ def config_keys(kind: str, name: str) -> dict[str, Parameter]:
 
 def effective_config(tree: Tree) -> Tree:
     """Only what decides a run's result, so that configs which mean the same are equal."""
-    for key in ("dims", "tune", "seed"):
+    for key in RUN_KEYS:
         if key not in tree:
             raise InputError(f"The config has no {key}. Give it a value in place of removing it.")
     Parameter("seed", Seed, 0, "").check(tree["seed"], "config")

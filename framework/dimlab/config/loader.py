@@ -69,7 +69,8 @@ class Loader(ConfigLoaderImpl):
                 raise
             raise unknown(group, name, error.options) from error
         except ConfigCompositionException as error:
-            if not (match := re.match(r"Could not override '(?!hydra)([^']*)'\.\s+To append", str(error))):
+            match = re.match(r"Could not override '([^']*)'\.\s+To append", str(error))
+            if not match or match[1] in PIPELINE or is_for_hydra(match[1]):
                 raise
             defaults = super().load_configuration(config_name, [], run_mode)
             raise unknown_key(match[1], plain(defaults)) from error
@@ -106,7 +107,9 @@ def resolved(tree: Tree) -> Tree:
 
 
 def unknown_key(key: str, tree: Tree) -> InputError:
-    return unknown("key", key, {*flatten(tree), *PIPELINE, "experiment"} - {f"{k}.name" for k in PIPELINE})
+    return unknown(
+        "key", key, {*flatten(tree), *PIPELINE, "experiment"} - {key, *(f"{k}.name" for k in PIPELINE)}
+    )
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from hydra.types import RunMode
 from omegaconf import OmegaConf
 
 from dimlab.config.axes import MAX_COMBINATIONS, Axis, Choice, Grid, parse_grid, parse_mapping, too_large
-from dimlab.config.build import PIPELINE, RunSpec, effective_config
+from dimlab.config.build import PIPELINE, RUN_KEYS, RunSpec, effective_config
 from dimlab.config.keys import COMMAND_KEYS, KeyUse
 from dimlab.config.labels import label_runs
 from dimlab.config.loader import is_for_hydra, plain, resolved, unknown_key
@@ -74,7 +74,10 @@ class _Sweep:
             chosen = {a.key: a.keeping([choice.value]) for a, choice in zip(outer, choices, strict=True)}
             sweeper = self.compose(*_base_overrides(self.typed | chosen)).sweeper
             shared = parse_mapping(sweeper.get("params"), self.loader)
-            listed = [parse_mapping(grid, self.loader) for grid in sweeper.get("grids") or [{}]]
+            mappings = sweeper.get("grids") or [{}]
+            if not isinstance(mappings, list):
+                raise InputError("hydra.sweeper.grids must be a list. Start each grid with `- `.")
+            listed = [parse_mapping(mapping, self.loader) for mapping in mappings]
             for grid in listed:
                 yield shared | grid | _narrowed(self.typed | chosen, grid, listed)
 
@@ -102,6 +105,10 @@ class _Sweep:
         for axis, choice in point:
             if not axis.is_group:
                 tree = without(tree, axis.key) if axis.removes else with_value(tree, axis.key, choice.value)
+        added = [axis.key.partition(".")[0] for axis, _ in point if axis.adds or axis.is_group]
+        for key in tree.keys() - {*PIPELINE, *RUN_KEYS, *COMMAND_KEYS, *added}:
+            if f"${{{key}" not in repr(tree):  # from a YAML file, and nothing refers to it
+                raise unknown_key(key, tree)
         return resolved({key: value for key, value in tree.items() if key not in COMMAND_KEYS})
 
 
@@ -127,7 +134,7 @@ def _narrowed(typed: Grid, grid: Grid, grids: list[Grid]) -> Grid:
 
 
 def _swept_keys(grids: list[Grid]) -> list[str]:
-    values = defaultdict(set)
+    values: dict[str, set[Any]] = defaultdict(set)
     for grid in grids:
         for key, axis in grid.items():
             values[key].update(map(frozen, axis.values))

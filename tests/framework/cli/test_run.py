@@ -66,6 +66,8 @@ def test_output_takes_any_text(folder):
         ("reducer=kpca reducer.kernel=linear", "kernel=NAME"),
         ("reducer=kpca kernel.gamma=wide", "gamma must be"),
         ("reducer=[pca,lda]", "takes a name"),
+        ("reducer={whiten:true}", "reducer.KEY=VALUE"),
+        ("-m seed=range(0,nan)", "NaN"),
         ("reducer=pca,lda", "Add -m"),
         ("-m seed=range(3,1)", "sweep is empty"),
         ("-m reducer=glob(zz*)", "sweep is empty"),
@@ -108,8 +110,6 @@ def test_help_lists_the_options(capsys):
 
 @pytest.mark.parametrize("option", ["hydra/launcher=joblib", "hydra/sweeper=basic"])
 def test_hydras_own_plugins_give_the_same_scores(option):
-    if "joblib" in option:
-        pytest.importorskip("hydra_plugins.hydra_joblib_launcher")
     line = ["-m", "reducer=pca,lda", "reducer.ridge=0"]
     assert run(*line, "output=ours") == run(*line, option, "output=theirs") == 0
     theirs = [summary(f"theirs/{job}")["selected_accuracy"].item() for job in range(2)]

@@ -131,9 +131,20 @@ def test_a_users_option_can_be_swept():
     assert labels("reducer=lda,bare_lda", "mine") == ["lda ridge=auto", "lda ridge=0"]
 
 
-def test_a_misspelt_key_in_a_preset_is_found():
-    write("mine/experiment/typo.yaml", "# @package _global_\nclassifier:\n  n_neighbours: 3\n")
-    with pytest.raises(InputError, match=r"Did you mean 'classifier\.n_neighbors'"):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("classifier: {n_neighbours: 3}", "Did you mean 'classifier.n_neighbors'"),
+        ("sead: 3", "Did you mean 'seed'"),
+        ("hydra: {sweeper: {params: {sead: 3}}}", "Did you mean 'seed'"),
+        ("hydra: {sweeper: {grids: 3}}", "must be a list"),
+        ("reducer: lda", "override /reducer"),
+        ("dims: [1", "typo.yaml"),
+    ],
+)
+def test_a_mistake_in_a_preset_is_found(text, message):
+    write("mine/experiment/typo.yaml", f"# @package _global_\n{text}\n")
+    with pytest.raises(InputError, match=message):
         sweep("experiment=typo", "mine")
 
 
