@@ -87,5 +87,6 @@ def _panel(axes: Axes, title: str, ranked: Sequence[RunResult]) -> None:
 def _curve(axes: Axes, run: RunResult, style: dict[str, Any]) -> Line2D:
     accuracy = run.accuracy.mean(axis=0)
     if run.names["reducer"] == "none":  # a level to beat; its one dimension would stretch the axis
-        return axes.axhline(accuracy[-1], **style | {"marker": ""})
+        level: dict[str, Any] = style | {"marker": ""}
+        return axes.axhline(accuracy[-1], **level)
     return axes.plot(run.dims, accuracy, **style)[0]

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
@@ -24,7 +23,7 @@ from dimlab.tracking.settings import Tracking
 
 def run_study(runs: Sequence[Run], *, output: Path, n_jobs: int | None, tracking: Tracking | None) -> Results:
     """A mistake in the runs or the settings raises `InputError` before anything is written."""
-    plan = plan_runs([_without_credentials(run) for run in runs])
+    plan = plan_runs(runs)
     if tracking:
         locate(tracking)
     folder = Folder(output)
@@ -40,10 +39,6 @@ def run_study(runs: Sequence[Run], *, output: Path, n_jobs: int | None, tracking
             raise DimlabError(f"The result files are complete, but MLflow lacks runs. {courier.error}")
         print(f"Logged to {printable(str(courier.location))}; see them with `dimlab ui`", file=sys.stderr)
     return results
-
-
-def _without_credentials(run: Run) -> Run:
-    return replace(run, config={key: value for key, value in run.config.items() if key != "tracking"})
 
 
 def _execute(plan: Plan, n_jobs: int | None, folder: Folder, courier: Courier | None) -> Results:

@@ -10,21 +10,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from tempfile import TemporaryFile
-from urllib.parse import urlencode
 
 from dimlab.errors import DimlabError, InputError, unknown
 from dimlab.tracking.client import PRIVATE, connect, explained, mlflow_uri
 from dimlab.tracking.location import Location
+from dimlab.tracking.view import chart_page
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 5000
 _START_SECONDS, _STOP_SECONDS = 120, 10
-_CHARTS = {
-    "workflowType": "machine_learning",
-    "compareRunsMode": "CHART",
-    "orderByKey": "metrics.`selected_accuracy`",
-    "orderByAsc": "false",
-}
 
 
 def chart_pages(location: Location, experiment: str | None) -> dict[str, str]:
@@ -36,20 +30,18 @@ def chart_pages(location: Location, experiment: str | None) -> dict[str, str]:
         )
     client = connect(location)
     with explained(location):
-        ids = {found.name: found.experiment_id for found in client.search_experiments()}
-        if experiment is not None:
-            if experiment not in ids:
-                raise unknown("experiment", experiment, ids)
-            ids = {experiment: ids[experiment]}
+        found = {each.name: each for each in client.search_experiments()}
+        if experiment is not None and experiment not in found:
+            raise unknown("experiment", experiment, found)
         latest = {
             name: run.info.start_time
-            for name in ids
-            for run in client.search_runs([ids[name]], max_results=1)
+            for name in (found if experiment is None else [experiment])
+            for run in client.search_runs([found[name].experiment_id], max_results=1)
         }
     if not latest:
         raise InputError(f"There are no runs to show in {location}. Add some with `dimlab run`.")
     newest_first = sorted(latest, key=latest.__getitem__, reverse=True)
-    return {name: f"/#/experiments/{ids[name]}/runs?{urlencode(_CHARTS)}" for name in newest_first}
+    return {name: chart_page(found[name].experiment_id, found[name].tags) for name in newest_first}
 
 
 def free_port(wanted: int | None) -> int:

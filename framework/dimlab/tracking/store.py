@@ -11,6 +11,7 @@ from dimlab.tracking import entries
 from dimlab.tracking.client import connect, explained
 from dimlab.tracking.location import locate
 from dimlab.tracking.settings import Tracking
+from dimlab.tracking.view import EXPERIMENT_TAGS, run_colours
 
 
 class Store:
@@ -22,6 +23,7 @@ class Store:
         self._client = connect(self._location)
         self._experiment = tracking.experiment
         self._experiment_ids: dict[str, str] = {}
+        self._colours = run_colours()
 
     def log(self, result: RunResult) -> str:
         """Add a flat run, and return its MLflow id."""
@@ -41,11 +43,12 @@ class Store:
         from mlflow.entities import Metric, Param, RunTag
 
         now = int(time.time() * 1000)
+        tags = entries.tags(result) | {"mlflow.runColor": next(self._colours)}
         self._client.log_batch(
             run_id,
             metrics=[Metric(name, value, now, step) for name, value, step in entries.metrics(result)],
-            params=[Param(*entry) for entry in entries.parameters(result).items()],  # type: ignore[no-untyped-call]
-            tags=[RunTag(*entry) for entry in entries.tags(result).items()],  # type: ignore[no-untyped-call]
+            params=[Param(*entry) for entry in entries.parameters(result).items()],
+            tags=[RunTag(*entry) for entry in tags.items()],
             synchronous=True,
         )
         with TemporaryDirectory() as folder:
@@ -70,7 +73,7 @@ class Store:
         database = self._location.database
         artifacts = database.with_name(f"{database.name}-artifacts").as_uri() if database else None
         try:
-            return self._client.create_experiment(name, artifacts)
+            return self._client.create_experiment(name, artifacts, EXPERIMENT_TAGS)
         except MlflowException:
             if self._client.get_experiment_by_name(name):  # another command got there first
                 return self._unless_deleted(name)

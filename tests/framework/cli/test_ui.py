@@ -27,12 +27,14 @@ def test_the_link_opens_on_ranked_curves_and_sigterm_stops_the_server(tmp_path, 
         try:
             name, link = ui.stdout.readline().split()
             with open_page() as (page, blocked):
+                page.route("**/mlflow/assistant/**", lambda route: route.abort())  # it looks for chat servers
                 page.goto(link)
                 lines = page.locator(".js-plotly-plot .scatterlayer .js-line")
                 lines.nth(2).wait_for(state="attached")
                 page.screenshot(path=tmp_path / "dashboard.png")
                 chart = page.locator(".js-plotly-plot", has=page.locator(".js-line")).first
                 drawn = chart.evaluate("chart => chart.data.map(trace => [trace.x, trace.y])")
+                width = chart.bounding_box()["width"]
                 heights = {
                     label: page.get_by_role("link", name=label).first.bounding_box()["y"] for label in curves
                 }
@@ -40,6 +42,7 @@ def test_the_link_opens_on_ranked_curves_and_sigterm_stops_the_server(tmp_path, 
             # MLflow draws each run twice: as logged, and smoothed by a default of zero.
             assert {(*x, *y) for x, y in drawn} == {(2, 4, 6, *curve) for curve in curves.values()}
             assert sorted(heights, key=heights.get) == ["winner", "middling", "trailing"]
+            assert width > 450
             assert not blocked
 
             # Given a server's address, the command only links to it.
