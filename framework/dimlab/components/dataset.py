@@ -38,8 +38,8 @@ class Data:
     def digest(self) -> str:
         """A SHA-256 digest of every value and label."""
         digest = hashlib.sha256(repr((self.X.shape, self.classes.tolist())).encode())
-        digest.update(np.ascontiguousarray(self.X, dtype="<f8"))
-        digest.update(np.ascontiguousarray(self.labels, dtype="<i8"))
+        digest.update(np.ascontiguousarray(self.X, dtype="<f8").data)
+        digest.update(np.ascontiguousarray(self.labels, dtype="<i8").data)
         return digest.hexdigest()
 
     def validate(self) -> None:

@@ -69,9 +69,13 @@ class Parameter:
             raise InputError(f"{owner}: {self.name} must be {self.accepted}, not {value!r}.")
 
 
-@cache
 def parameters_of(cls: type) -> Mapping[str, Parameter]:
     """The parameters of `cls`, described by the `name: text` lines of its own and its bases' docstrings."""
+    return _read_parameters(cls)
+
+
+@cache
+def _read_parameters(cls: type) -> Mapping[str, Parameter]:
     hints = get_type_hints(cls, include_extras=True)
     docs: dict[str, str] = {}
     for base in reversed(cls.__mro__):

@@ -112,7 +112,7 @@ def _draws(rng: np.random.Generator, repeats: int, shuffle: bool) -> list[np.ran
 
 def _share(sizes: Array, fraction: float) -> Array:
     """That share of each class, to the nearest row, with a row on each side where there are two."""
-    return np.maximum(np.minimum(np.floor(sizes * fraction + 0.5), sizes - 1), 1)
+    return np.asarray(np.maximum(np.minimum(np.floor(sizes * fraction + 0.5), sizes - 1), 1))
 
 
 def _drawn(data: Data, counts: Array, draws: list[np.random.Generator | None]) -> list[Split]:
