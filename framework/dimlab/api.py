@@ -142,7 +142,8 @@ def _as_component(kind: str, given: Any) -> Any:
     if isinstance(given, Component):
         return given
     if kind == "reducer" and hasattr(given, "transform"):
-        return EstimatorReducer(estimator=given, n_components=getattr(given, "n_components", None))
+        count = getattr(given, "n_components", None)
+        return EstimatorReducer(estimator=given, n_components=count if isinstance(count, int) else None)
     if kind == "classifier" and hasattr(given, "predict"):
         return EstimatorClassifier(estimator=given)
     raise InputError(

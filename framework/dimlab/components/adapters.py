@@ -1,6 +1,7 @@
 """Any scikit-learn estimator as a reducer or a classifier."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
@@ -31,7 +32,7 @@ class Predicted(Rule):
 
 class EstimatorReducer(Reducer):
     """
-    estimator: an unfitted transformer. `dims` sets its `n_components`, if it has that parameter.
+    estimator: an unfitted transformer. `dims` sets its `n_components`, if that is a count or `None`.
     """
 
     estimator: Any
@@ -39,7 +40,8 @@ class EstimatorReducer(Reducer):
 
     @property
     def resizable(self) -> bool:
-        return "n_components" in self.estimator.get_params()
+        # A rule such as PCA's share of the variance is the estimator's own to apply.
+        return isinstance(self.estimator.get_params().get("n_components", "absent"), Integral | None)
 
     def embed(self, train: TrainingSet, count: int) -> Embedding:
         estimator = clone(self.estimator)

@@ -16,7 +16,7 @@ class Component(BaseEstimator):  # type: ignore[misc]
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        dataclass(cls, init="__init__" not in vars(cls), eq=False, repr=False, kw_only=True)  # type: ignore[call-overload]
+        dataclass(cls, init="__init__" not in vars(cls), eq=False, repr=False, kw_only=True)
 
     def settings(self) -> dict[str, Any]:
         """The value of each parameter."""

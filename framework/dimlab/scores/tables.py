@@ -52,7 +52,10 @@ class Results:
         keys = dict.fromkeys(key for run in self.runs for key in run.names)
         cells = {key: [run.names.get(key) for run in self.runs] for key in keys}
         return pd.DataFrame(
-            {key: pd.Series(values, dtype=object if None in values else None) for key, values in cells.items()}
+            {
+                key: pd.Series(values, dtype=object if None in values else None)
+                for key, values in cells.items()
+            }
         )
 
     def __repr__(self) -> str:
