@@ -1,6 +1,8 @@
 """Nearest training rows at every dimension of a curve, for the price of the largest alone."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg.blas import dgemm
@@ -14,15 +16,13 @@ def nearest_by_dimension(train: Array, rows: Array, dims: Sequence[int], k: int,
     if not cosine:
         origin = central_point(train)
         train, rows = train - origin, rows - origin
-    starts = [0, *dims[:-1]]
-    halves = np.add.reduceat(train[:, : dims[-1]] ** 2, starts, axis=1).T / 2
     # Euclidean: the nearest y has the least |y|^2 / 2 - x.y. Each step of the curve adds its columns to
     # that sum in one product, whose last term is 1 times the step's share of |y|^2 / 2.
-    stops = np.asarray(dims)
-    left = np.insert(-rows[:, : dims[-1]].T, stops, 0 if cosine else 1, axis=0)
-    right = np.insert(train[:, : dims[-1]].T, stops, halves, axis=0)
-    right = np.ascontiguousarray(right)
-    steps = [slice(start + i, stop + i + 1) for i, (start, stop) in enumerate(zip(starts, dims, strict=True))]
+    places, lasts, steps, halving = _layout(tuple(dims))
+    left, right = np.empty((steps[-1].stop, len(rows))), np.empty((steps[-1].stop, len(train)))
+    halves = halving @ np.square(train[:, : dims[-1]]).T
+    left[places], left[lasts] = -rows[:, : dims[-1]].T, 0 if cosine else 1
+    right[places], right[lasts] = train[:, : dims[-1]].T, halves
     if cosine:
         lengths = np.sqrt(halves.cumsum(axis=0))
         inverse_lengths = 1 / np.where(lengths > 0, lengths, 1)
@@ -35,6 +35,18 @@ def nearest_by_dimension(train: Array, rows: Array, dims: Sequence[int], k: int,
             dgemm(1.0, right[step].T, columns[step].T, 1.0, sums.T, 0, 1, 1)
             nearest[index, block] = smallest(sums * inverse_lengths[index] if cosine else sums, k)
     return nearest
+
+
+@lru_cache(maxsize=16)
+def _layout(dims: tuple[int, ...]) -> tuple[Array, Array, list[slice], Array]:
+    """With a term after each step's columns: the columns' places, the terms' places, and the steps.
+
+    Last comes the matrix that halves the sum over each step's columns.
+    """
+    step_of = np.searchsorted(dims, np.arange(dims[-1]), side="right")
+    lasts = np.add(dims, np.arange(len(dims)))
+    steps = [slice(start + 1, stop + 1) for start, stop in pairwise([-1, *lasts.tolist()])]
+    return np.arange(dims[-1]) + step_of, lasts, steps, (step_of == np.arange(len(dims))[:, None]) / 2
 
 
 def smallest(scores: Array, k: int) -> Array:

@@ -30,3 +30,24 @@ def test_a_tie_is_never_cut_in_two():
 def test_positive_drops_negative_values_and_rounding_error():
     values, _ = top_eigen(with_spectrum(np.r_[2, 1e-6, np.zeros(90), -3]), 10, positive=True)
     assert_allclose(values, [2, 1e-6], rtol=1e-7)
+
+
+SPECTRA = {
+    "falling fast": 0.5 ** np.arange(150),
+    "falling slowly": 1 / np.arange(1, 151),
+    "close pairs": np.repeat(0.8 ** np.arange(75), 2) * np.tile([1, 1 - 1e-8], 75),
+    "larger below zero": np.r_[0.7 ** np.arange(100), -np.arange(1, 51.0)],
+    "tiny": 1e-150 / np.arange(1, 151),
+}
+
+
+@pytest.mark.parametrize("name", SPECTRA)
+@pytest.mark.parametrize("turned", [True, False])
+def test_no_large_pair_is_missed_wherever_it_hides(name, turned):
+    values = SPECTRA[name]
+    matrix = with_spectrum(values) if turned else np.diag(values[::-1])
+    found, vectors = top_eigen(matrix, 12)
+    size = np.abs(values).max()
+    assert_allclose(found, values[:12], atol=1e-13 * size)
+    assert_allclose(matrix @ vectors, vectors * found, atol=1e-13 * size)
+    assert_allclose(vectors.T @ vectors, np.eye(12), atol=1e-13)
