@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dimlab.numerics.copies import canonical_rank
 from dimlab.numerics.distances import squared_lengths
 from dimlab.numerics.eigen import tied_with_next
 from dimlab.numerics.maps import Features, mix, times
@@ -75,7 +76,8 @@ def _towards_farthest(coordinates: Array, train: TrainingSet, count: int) -> Arr
     for axis in range(count):
         if remaining.max() <= 0:
             break
-        row = coordinates[train.first_of(np.flatnonzero(remaining >= _CLOSE * remaining.max()))]
+        farthest = np.flatnonzero(remaining >= _CLOSE * remaining.max())
+        row = coordinates[farthest[canonical_rank(train)[farthest].argmin()]]
         direction = row - directions @ (row @ directions)
         directions[:, axis] = direction / (np.linalg.norm(direction) or 1)
         remaining = remaining - (coordinates @ directions[:, axis]) ** 2

@@ -6,9 +6,10 @@ import numpy as np
 
 from dimlab.errors import NotApplicable
 from dimlab.notes import note
+from dimlab.numerics.copies import distinct_positions
 from dimlab.numerics.distances import squared_lengths
 from dimlab.numerics.eigen import Eigenpairs, top_eigen
-from dimlab.numerics.rows import Array, Rows
+from dimlab.numerics.rows import Array
 from dimlab.numerics.scatters import between_factor
 from dimlab.numerics.sharing import shared
 from dimlab.numerics.span import Span
@@ -56,13 +57,7 @@ def chosen_ridge(train: Span) -> float:
     ladder = variances[0] * 2.0 ** -np.arange(-1, np.log2(variances[0] / lowest), 0.5)
     kept = variances / (variances + ladder[:, None])
     residual = train.n_classes - 1 - (kept * (2 - kept)) @ (between / variances)
-    freedom = _distinct_rows(train.source) - 1 - kept.sum(axis=1)
+    # A copy of a row is predicted for free, and would make the least ridge look best.
+    freedom = len(distinct_positions(train.source)[0]) - 1 - kept.sum(axis=1)
     error: Array = np.maximum(residual, 1e-12) / freedom**2
     return float(ladder[np.argmax(error <= error.min() * (1 + 1e-6))])
-
-
-@shared
-def _distinct_rows(train: Rows) -> int:
-    """A copy of a row is predicted for free, and would make the least ridge look best."""
-    probe = np.random.default_rng(0).normal(size=train.n_features)
-    return len(np.unique(np.einsum("ij,j->i", train.X, probe)))

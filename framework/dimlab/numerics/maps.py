@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, replace
-from typing import Any, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from dimlab.numerics.rows import Array, Rows, blocks, unit_length
 @dataclass(frozen=True, eq=False)
 class Features(ABC):
     """A function of each row on its own. Its fields are arrays, numbers, rows, kernels or other features."""
+
+    sparse: ClassVar[bool] = False  # its matrix is sparse, so any number of rows can be mapped at once
 
     @abstractmethod
     def __call__(self, rows: Rows) -> Any:
@@ -85,26 +87,29 @@ class Map(Features):
 
     def __call__(self, rows: Rows) -> Array:
         parts = list(blocks(len(rows), len(self.weights)))
-        if len(parts) == 1:
-            return self._apply(rows)
+        if len(parts) == 1 or self.features.sparse:
+            return self.apply(rows)
         mapped = np.empty((len(rows), self.weights.shape[1]))
         for part in parts:
             block = Rows(rows.X[part])
             with block.workspace:
-                mapped[part] = self._apply(block)
+                mapped[part] = self.apply(block)
         return mapped
 
-    def _apply(self, rows: Rows) -> Array:
+    def apply(self, rows: Rows) -> Array:
         mapped: Array = self.features(rows) @ self.weights
         return mapped if self.offset is None else mapped - self.offset
+
+    def mixed(self, matrix: Array) -> Self:
+        offset = None if self.offset is None else times(self.offset, matrix)
+        return replace(self, weights=times(self.weights, matrix), offset=offset)
 
 
 def mix(features: Features, matrix: Array) -> Map:
     """The map `features(x) @ matrix`. A vector stands for the first columns of a diagonal matrix."""
     if not isinstance(features, Map):
         return Map(features, matrix if matrix.ndim == 2 else np.diag(matrix))
-    offset = None if features.offset is None else times(features.offset, matrix)
-    return replace(features, weights=times(features.weights, matrix), offset=offset)
+    return features.mixed(matrix)
 
 
 def times(columns: Array, matrix: Array) -> Array:

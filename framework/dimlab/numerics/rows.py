@@ -31,6 +31,16 @@ class Rows:
     def n_features(self) -> int:
         return int(self.X.shape[1])
 
+    @property
+    def original(self) -> "Rows":
+        """The rows as the reducer was given them."""
+        return self
+
+    @property
+    def isometric(self) -> "Rows":
+        """Rows at the same distances from each other, whose neighbours may be known already."""
+        return self
+
     def __len__(self) -> int:
         return len(self.X)
 
@@ -73,9 +83,10 @@ class TrainingSet(Rows):
         """The same samples and labels, described by other features."""
         return TrainingSet(X, self._labels, self.workspace)
 
-    def first_of(self, positions: Array) -> int:
-        """The one of these rows that sorts first: a way to break ties that ignores the order of the rows."""
-        return int(positions[np.lexsort(self.X[positions].T[::-1])[0]])
+    def subset(self, positions: Array) -> "TrainingSet":
+        """These rows, with their classes numbered anew."""
+        labels = None if self._labels is None else np.unique(self._labels[positions], return_inverse=True)[1]
+        return TrainingSet(self.X[positions], labels, self.workspace)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TrainingSet, (self.X, self._labels)

@@ -41,8 +41,15 @@ class Span(TrainingSet):
     def __len__(self) -> int:
         return len(self.source)
 
-    def first_of(self, positions: Array) -> int:
-        return self.source.first_of(positions)
+    @property
+    def original(self) -> Rows:
+        return self.source.original
+
+    @property
+    def isometric(self) -> Rows:
+        # A span that was cut to its leading axes has lost some of the distances.
+        whole = self.is_linear and self.variances.sum() > (1 - 1e-12) * column_variances(self.source).sum()
+        return self.source if whole else self
 
     @property
     def is_linear(self) -> bool:

@@ -45,7 +45,7 @@ class Tridiagonal:
         # at most coupling / room times the one before.
         start = int(np.flatnonzero(room <= coupling + 1e-6 * self.norm).max(initial=count)) + 1
         decay = np.cumprod(coupling[start:] / room[start:])
-        return self._first(start + 1 + np.count_nonzero(decay > EPS))
+        return self._first(start + 1 + int(np.count_nonzero(decay > EPS)))
 
     def eigenvalues(self) -> Array:
         """Largest first."""

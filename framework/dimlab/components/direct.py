@@ -1,0 +1,27 @@
+"""The base of reducers that place the training rows directly, and then find a map for new rows."""
+
+from abc import abstractmethod
+from dataclasses import replace
+
+from dimlab.components.reducer import Reducer
+from dimlab.errors import NotApplicable
+from dimlab.numerics.copies import distinct_positions, distinct_rows
+from dimlab.numerics.embedding import Embedding
+from dimlab.numerics.rows import TrainingSet
+
+
+class DirectEmbedding(Reducer):
+    """It sees each distinct row once, in canonical order, so copies share coordinates."""
+
+    @abstractmethod
+    def place(self, train: TrainingSet, count: int) -> Embedding:
+        """`embed`, for two or more distinct rows."""
+
+    def embed(self, train: TrainingSet, count: int) -> Embedding:
+        distinct = distinct_rows(train)
+        if len(distinct) < 2:
+            raise NotApplicable(
+                "Every training row is the same, so there is nothing to reduce. Check the data."
+            )
+        embedding = self.place(distinct, count)
+        return replace(embedding, coordinates=embedding.coordinates[distinct_positions(train)[1]])

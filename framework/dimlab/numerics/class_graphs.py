@@ -1,0 +1,56 @@
+"""Graphs that follow the labels. Each edge has the weight 1, and leads from a row to its neighbour."""
+
+import numpy as np
+
+from dimlab.numerics.copies import canonical_rank
+from dimlab.numerics.graphs import Graph, from_edges
+from dimlab.numerics.neighbours import Neighbours, search
+from dimlab.numerics.rows import Array, Rows, TrainingSet
+from dimlab.numerics.sharing import shared
+
+
+@shared
+def class_members(train: TrainingSet) -> list[Array]:
+    """The positions of each class's rows, in canonical order."""
+    return np.split(np.lexsort([canonical_rank(train), train.labels]), train.class_sizes.cumsum()[:-1])
+
+
+@shared
+def same_class_neighbours(train: TrainingSet, k: int) -> Graph:
+    """Each row's `k` nearest in its own class, or all that the class has."""
+    pairs = []
+    for own in class_members(train):
+        members = Rows(train.isometric.X[own])
+        with members.workspace:
+            ends = own[search(members, members, k + 1, np.arange(len(own))).without_self().positions]
+        pairs.append((np.repeat(own, ends.shape[1]), ends.ravel()))
+    return _graph(train, *map(np.concatenate, zip(*pairs, strict=True)))
+
+
+@shared
+def other_class_neighbours(train: TrainingSet, k: int) -> Graph:
+    """Each row's `k` nearest in the other classes, or all that they have."""
+    positions, distances = _nearest_of_other_classes(train, k)
+    starts, columns = np.nonzero(np.isfinite(distances))
+    return _graph(train, starts, positions[starts, columns])
+
+
+@shared
+def closest_other_class_pairs(train: TrainingSet, k: int) -> Graph:
+    """For each class, the `k` shortest edges that leave it."""
+    positions, distances = _nearest_of_other_classes(train, k)
+    pairs = []
+    for own in class_members(train):
+        lengths = distances[own].astype(np.float32).ravel()  # so that rounding error breaks no tie
+        shortest = np.argsort(lengths, kind="stable")[: min(k, np.isfinite(lengths).sum())]
+        pairs.append((own[shortest // positions.shape[1]], positions[own].ravel()[shortest]))
+    return _graph(train, *map(np.concatenate, zip(*pairs, strict=True)))
+
+
+@shared
+def _nearest_of_other_classes(train: TrainingSet, k: int) -> Neighbours:
+    return search(train.isometric, train.isometric, k, canonical_rank(train), train.labels)
+
+
+def _graph(train: TrainingSet, starts: Array, ends: Array) -> Graph:
+    return from_edges(starts, ends, np.ones(len(starts)), len(train))

@@ -1,0 +1,41 @@
+"""An order of the rows that depends on their values alone, and the copies that it brings together."""
+
+import numpy as np
+
+from dimlab.numerics.rows import Array, Rows, TrainingSet, blocks
+from dimlab.numerics.sharing import shared
+
+
+@shared
+def _places(train: Rows) -> Array:
+    """Each row's place along one fixed, irregular direction. Units and origin keep their order."""
+    X = train.X
+    direction, corner = np.random.default_rng(0).normal(size=X.shape[1]), X.min(axis=0)
+    # Unlike BLAS, einsum rounds equal rows alike.
+    parts = blocks(len(X), X.shape[1], cells=2**16)
+    return np.concatenate([np.einsum("ij,j->i", X[part] - corner, direction) for part in parts])
+
+
+@shared
+def canonical_rank(train: Rows) -> Array:
+    """Each row's rank in that order. It breaks ties, so that no fit depends on the order of its rows."""
+    labels = [train.labels] if isinstance(train, TrainingSet) and train.has_labels else []
+    return np.argsort(np.lexsort([*labels, _places(train.original)]))
+
+
+@shared
+def distinct_positions(train: Rows) -> tuple[Array, Array]:
+    """One position for each set of equal rows, in canonical order, and the number of each row's set."""
+    rank = canonical_rank(train)
+    order = np.argsort(rank)
+    X, places = train.original.X, _places(train.original)[order]
+    is_new = np.append(True, places[1:] != places[:-1])
+    suspects = np.flatnonzero(~is_new)
+    is_new[suspects] = (X[order[suspects]] != X[order[suspects - 1]]).any(axis=1)
+    return order[is_new], (is_new.cumsum() - 1)[rank]
+
+
+@shared
+def distinct_rows(train: TrainingSet) -> TrainingSet:
+    """One of each set of equal rows, in canonical order. Copies that differ in class take the first class."""
+    return train.subset(distinct_positions(train)[0])

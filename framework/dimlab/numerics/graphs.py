@@ -1,0 +1,104 @@
+"""Sparse graphs on the training rows. Entry (i, j) is the length or the weight of the edge from i to j."""
+
+from typing import TypeAlias
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from dimlab.notes import note
+from dimlab.numerics.copies import canonical_rank
+from dimlab.numerics.neighbours import distances_to, neighbours, search
+from dimlab.numerics.rows import Array, Rows, blocks
+from dimlab.numerics.sharing import shared
+
+Graph: TypeAlias = sparse.csr_array
+_LEAST = 1e-150  # the length of an edge between copies: sparse arithmetic would drop a 0
+
+
+def from_edges(starts: Array, ends: Array, values: Array, n: int) -> Graph:
+    return Graph((np.maximum(values, _LEAST), (starts, ends)), shape=(n, n))
+
+
+def edges(graph: Graph) -> tuple[Array, Array]:
+    """The two ends of each edge, in the order of `graph.data`."""
+    return np.repeat(np.arange(graph.shape[0]), np.diff(graph.indptr)), graph.indices
+
+
+def reweighted(graph: Graph, values: Array) -> Graph:
+    """The same edges with other values, given in the order of `graph.data`."""
+    return Graph((values, graph.indices.copy(), graph.indptr.copy()), shape=graph.shape)
+
+
+def undirected(graph: Graph) -> Graph:
+    """Two rows are joined if either leads to the other."""
+    return Graph(graph.maximum(graph.T))
+
+
+def edge_lengths(train: Rows, graph: Graph) -> Graph:
+    """The same edges, with the distances between their ends."""
+    (starts, ends), X, lengths = edges(graph), train.isometric.X, np.empty(graph.nnz)
+    for part in blocks(graph.nnz, X.shape[1], cells=2**18):
+        lengths[part] = distances_to(X[starts[part]], X, ends[part, None])[:, 0]
+    return reweighted(graph, np.maximum(lengths, _LEAST))
+
+
+def heat_weights(lengths: Graph, t: float | None = None) -> Graph:
+    """exp(-d^2 / t) on each edge. By default t is the mean of d^2, so that units cancel."""
+    squared = lengths.data**2
+    # A floor keeps a far row, or a bridge, attached as far as a solver can tell.
+    return reweighted(lengths, np.maximum(np.exp(-squared / (t or squared.mean())), 1e-6))
+
+
+def degrees(graph: Graph) -> Array:
+    return np.asarray(graph.sum(axis=1))
+
+
+def laplacian(graph: Graph) -> Graph:
+    """The L for which X'LX = sum_ij A_ij (x_i - x_j)(x_i - x_j)': the Laplacian of A + A'."""
+    both = graph + graph.T
+    return Graph(sparse.diags_array(degrees(both)) - both)
+
+
+@shared
+def neighbour_graph(train: Rows, k: int, every_pair: bool = False) -> Graph:
+    """Each row joined to its `k` nearest and they to it, with lengths. It is `bridged` into one part."""
+    near = neighbours(train, k)
+    return bridged(train, undirected(near.matrix(np.maximum(near.distances, _LEAST), len(train))), every_pair)
+
+
+def bridged(train: Rows, lengths: Graph, every_pair: bool = False) -> Graph:
+    """An undirected graph of lengths, with its parts joined by `bridges`."""
+    count, parts = csgraph.connected_components(lengths, directed=False)
+    return lengths if count == 1 else Graph(lengths + bridges(train, parts, every_pair))
+
+
+def bridges(train: Rows, parts: Array, every_pair: bool = False) -> Graph:
+    """The shortest edges that join the numbered parts into one, or that join every pair of them."""
+    X, rank, count = train.isometric.X, canonical_rank(train), parts.max() + 1
+    note(
+        f"The neighbour graph falls into {count} parts, which were bridged at their closest rows. "
+        "A larger n_neighbors may join them."
+    )
+    # Largest first, so that it is searched but never searches.
+    first_rank = np.full(count, len(X))
+    np.minimum.at(first_rank, parts, rank)
+    parts = np.argsort(np.lexsort([first_rank, -np.bincount(parts)]))[parts]
+    found = []
+    for part in range(count - 1):
+        own, later = np.flatnonzero(parts == part), np.flatnonzero(parts > part)
+        rows, members = Rows(X[later]), Rows(X[own])
+        with rows.workspace, members.workspace:
+            positions, distances = (
+                column[:, 0] for column in search(rows, members, 1, rank[own].argsort().argsort())
+            )
+        order = np.lexsort([rank[later], distances.astype(np.float32), parts[later]])
+        closest = order[np.unique(parts[later][order], return_index=True)[1]]
+        found.append((own[positions[closest]], later[closest], distances[closest]))
+    starts, ends, lengths = map(np.concatenate, zip(*found, strict=True))
+    if not every_pair:
+        order = np.argsort(lengths.astype(np.float32), kind="stable")
+        places = from_edges(parts[starts[order]], parts[ends[order]], np.arange(len(order)) + 1.0, count)
+        kept = order[csgraph.minimum_spanning_tree(places).data.astype(int) - 1]
+        starts, ends, lengths = starts[kept], ends[kept], lengths[kept]
+    return undirected(from_edges(starts, ends, lengths, len(X)))

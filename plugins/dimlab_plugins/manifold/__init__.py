@@ -1,0 +1,8 @@
+"""Reducers that keep distances or neighbourhoods."""
+
+from dimlab.authoring import Reducer, hookimpl
+
+
+@hookimpl
+def dimlab_reducers() -> dict[str, type[Reducer]]:
+    return {}
