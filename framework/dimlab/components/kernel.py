@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,8 @@ from dimlab.numerics.rows import Array, Rows
 
 class Kernel(Component, ABC):
     """A similarity between two rows. Its parameters are the `kernel.*` keys."""
+
+    is_inner_product: ClassVar[bool] = False  # its feature space is the input space, so no matrix is needed
 
     @abstractmethod
     def matrix(self, rows: Rows, train: Rows) -> Array:

@@ -1,9 +1,13 @@
 """The bases of reducers that project: in input space, or in a kernel's feature space."""
 
+from typing import ClassVar, Literal
+
 from dimlab.components.kernel import Kernel
+from dimlab.components.parameters import NonNegative
 from dimlab.components.reducer import Reducer
 from dimlab.numerics.eigen import Eigenpairs
 from dimlab.numerics.embedding import Embedding
+from dimlab.numerics.fisher import balanced_span
 from dimlab.numerics.objective import Objective
 from dimlab.numerics.rows import Array, TrainingSet
 from dimlab.numerics.span import Span, kernel_span, linear_span
@@ -35,6 +39,20 @@ class LinearEmbedding(Reducer):
         return self.map_.weights.T  # type: ignore[attr-defined,no-any-return]
 
 
+class RidgedEmbedding(LinearEmbedding):
+    """A supervised projection that divides by a within-class matrix.
+
+    ridge: added to the within-class matrix's diagonal, in units of its mean eigenvalue; `auto` puts the
+        features on a like scale, and chooses the amount from the training rows.
+    """
+
+    ridge: NonNegative | Literal["auto"] = "auto"
+    supervised: ClassVar[bool] = True
+
+    def span(self, train: TrainingSet, count: int | None = None) -> Span:
+        return balanced_span(train) if self.ridge == "auto" else super().span(train, count)
+
+
 class KernelForm(LinearEmbedding):
     """Put it before a linear method among a class's bases, and that method works in feature space.
 
@@ -51,7 +69,10 @@ class KernelForm(LinearEmbedding):
         return catalogue.make("kernel", self.kernel) if isinstance(self.kernel, str) else self.kernel
 
     def span(self, train: TrainingSet, count: int | None = None) -> Span:
-        return kernel_span(train, self.kernel_object().fitted(train), count)
+        kernel = self.kernel_object()
+        if kernel.is_inner_product:
+            return super().span(train, count)
+        return kernel_span(train, kernel.fitted(train), count)
 
     @property
     def components_(self) -> Array:

@@ -9,16 +9,16 @@ from dimlab.notes import note
 from dimlab.numerics.copies import distinct_positions
 from dimlab.numerics.distances import squared_lengths
 from dimlab.numerics.eigen import Eigenpairs, top_eigen
-from dimlab.numerics.rows import Array
-from dimlab.numerics.scatters import between_factor
+from dimlab.numerics.rows import Array, TrainingSet
+from dimlab.numerics.scatters import between_factor, class_offsets
 from dimlab.numerics.sharing import shared
-from dimlab.numerics.span import Span
+from dimlab.numerics.span import Span, column_variances, rescaled_span
 
 
 def fisher_axes(train: Span, ridge: float | Literal["auto"]) -> Eigenpairs:
     """Sb w = l (Sw + ridge) w, with w'(Sw + ridge)w = 1."""
     means = between_factor(train)
-    added = chosen_ridge(train) if ridge == "auto" else ridge * mean_within_variance(train)
+    added = added_ridge(train, ridge)
     # The same axes solve Sb w = s (St + ridge) w, with s = l / (1 + l). As St is diagonal here, and Sb
     # is a product of class means, that problem is only as large as the number of classes.
     whitened = means / (train.variances + added)
@@ -40,9 +40,33 @@ def fisher_axes(train: Span, ridge: float | Literal["auto"]) -> Eigenpairs:
     return Eigenpairs(shares, axes)
 
 
+def added_ridge(train: Span, ridge: float | Literal["auto"], within: Array | None = None) -> float:
+    """What `ridge` adds to the diagonal of Sw, or of the matrix `within` that stands in for it.
+
+    `auto` is at its best on the span that `RidgedEmbedding` gives.
+    """
+    fisher_unit = mean_within_variance(train)
+    unit = fisher_unit if within is None else max(float(within.trace()), 0.0) / len(within)
+    if ridge != "auto":
+        return ridge * unit
+    # Where each class is one point there is no unit, and any amount gives the same axes.
+    has_unit = min(unit, fisher_unit) > 1e-12 * train.variances.mean()
+    return chosen_ridge(train) * (unit / fisher_unit if has_unit else 1)
+
+
 def mean_within_variance(train: Span) -> float:
     """The mean eigenvalue of Sw, which is the unit of `ridge`."""
     return max(float(train.variances.sum() - (between_factor(train) ** 2).sum()), 0.0) / train.n_features
+
+
+@shared
+def balanced_span(train: TrainingSet) -> Span:
+    """The span with each feature in units of its spread within classes, so one ridge suits them all."""
+    total = column_variances(train)
+    within = total - train.class_sizes / len(train) @ class_offsets(train) ** 2
+    # A share of the total keeps a feature that is constant in each class finite.
+    spread = np.where(total > 0, within + 0.1 * total, np.inf)
+    return rescaled_span(train, 1 / np.sqrt(spread))
 
 
 @shared

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from dimlab.numerics.distances import mean_row
+from dimlab.numerics.distances import centred
 from dimlab.numerics.rows import Array, TrainingSet
 from dimlab.numerics.sharing import shared
 from dimlab.numerics.span import Span
@@ -13,7 +13,7 @@ from dimlab.numerics.span import Span
 def class_means(train: TrainingSet) -> Array:
     """A row per class."""
     if isinstance(train, Span) and train.is_linear:
-        return np.asarray(_class_offsets(train.source) @ train.map.weights)
+        return np.asarray(class_offsets(train.source) @ train.map.weights)
     return np.asarray(_averaging(train) @ train.X)
 
 
@@ -22,8 +22,10 @@ def _averaging(train: TrainingSet) -> sparse.csc_array:
     return sparse.csc_array((1 / train.class_sizes[train.labels], train.labels, np.arange(n + 1)))
 
 
-def _class_offsets(train: TrainingSet) -> Array:
-    return np.asarray(_averaging(train) @ (train.X - mean_row(train)))
+@shared
+def class_offsets(train: TrainingSet) -> Array:
+    """m_k - m, a row per class."""
+    return np.asarray(_averaging(train) @ centred(train, train))
 
 
 def between_factor(train: Span) -> Array:

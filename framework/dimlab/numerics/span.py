@@ -53,7 +53,7 @@ class Span(TrainingSet):
 
     @property
     def is_linear(self) -> bool:
-        """Whether these are the source's rows, merely turned and shifted."""
+        """Whether these are the source's centred rows times `map.weights`."""
         return isinstance(self.map.features, Centred) and self.map.features.scale is None
 
     def embedding(self, axes: Eigenpairs | None = None) -> Embedding:
@@ -62,6 +62,12 @@ class Span(TrainingSet):
             return Embedding(self.X, self.map, self.variances)
         map = mix(self.map, axes.vectors)
         return Embedding(self.X @ axes.vectors if self._known else map(self.source), map, axes.values)
+
+
+class _Rescaled(Span):
+    @property
+    def isometric(self) -> Rows:
+        return self
 
 
 @shared
@@ -87,9 +93,7 @@ def standardising(train: Rows) -> Centred:
 @shared
 def linear_span(train: TrainingSet, count: int | None = None) -> Span:
     """The rows on all their principal axes, or on the first `count`."""
-    n, origin, variances = len(train), Centred(mean_row(train)), column_variances(train)
-    if not variances.any():
-        raise NotApplicable("Every training row is the same, so there is nothing to reduce. Check the data.")
+    n, origin, variances = len(train), Centred(mean_row(train)), _variances_of_varied(train)
     # Squaring the rows would drown a needed column whose units are tiny beside the others'.
     if np.sort(variances[variances > 0])[::-1][:count][-1] < 1e-10 * variances.sum():
         left, lengths, right = svd(centred(train, train) * (variances > 0), full_matrices=False)
@@ -102,6 +106,27 @@ def linear_span(train: TrainingSet, count: int | None = None) -> Span:
     values, vectors = top_eigen(centred_products(train, train), count, positive=True)
     axes = centred(train, train).T @ (vectors / np.sqrt(values))
     return Span(train, Map(origin, axes), values / n, vectors * np.sqrt(values))
+
+
+def rescaled_span(train: TrainingSet, factors: Array) -> Span:
+    """The principal axes of the rows after each feature is multiplied by its factor, to a like spread."""
+    n, origin = len(train), Centred(mean_row(train))
+    _variances_of_varied(train)
+    if n > train.n_features:
+        values, axes = top_eigen(covariance(train) * factors * factors[:, None], positive=True)
+        return _Rescaled(train, Map(origin, axes * factors[:, None]), values)
+    X = centred(train, train) * factors
+    values, vectors = top_eigen(X @ X.T, positive=True)
+    X *= factors
+    axes = X.T @ (vectors / np.sqrt(values))
+    return _Rescaled(train, Map(origin, axes), values / n, vectors * np.sqrt(values))
+
+
+def _variances_of_varied(train: Rows) -> Array:
+    variances = column_variances(train)
+    if not variances.any():
+        raise NotApplicable("Every training row is the same, so there is nothing to reduce. Check the data.")
+    return variances
 
 
 @shared

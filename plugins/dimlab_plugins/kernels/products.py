@@ -1,7 +1,7 @@
 """Kernels of the inner product."""
 
 from dataclasses import replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from dimlab.authoring import (
 
 class Linear(Kernel):
     """x.y"""
+
+    is_inner_product: ClassVar[bool] = True
 
     def matrix(self, rows: Rows, train: Rows) -> Array:
         return inner_products(rows, train)
