@@ -1,0 +1,112 @@
+"""Each row as a weighted mean of its neighbours: the weights of LLE, and a map for new rows."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from dimlab.notes import note
+from dimlab.numerics.graphs import Graph, bridges, edges, from_edges, reweighted
+from dimlab.numerics.maps import Features, Map
+from dimlab.numerics.neighbours import nearest_training_rows, neighbours
+from dimlab.numerics.rows import EPS, Array, Rows, blocks
+from dimlab.numerics.sharing import shared
+
+
+def local_grams(X: Array, Y: Array, positions: Array) -> Array:
+    """For each i, the inner products of the rows Y[positions[i]], measured from X[i]."""
+    n, k = positions.shape
+    grams, step = np.empty((n, k, k)), max(1, 2**16 // (k * X.shape[1]))  # a block stays in the cache
+    for start in range(0, n, step):
+        part = slice(start, start + step)
+        offsets = Y[positions[part]]
+        offsets -= X[part, None]
+        np.matmul(offsets, offsets.mT, out=grams[part])
+    return grams
+
+
+def by_size(graph: Graph) -> list[tuple[Array, Array]]:
+    """Batches of rows with equally many edges: the rows, and where each one's edges are in `graph.data`."""
+    sizes, batches = np.diff(graph.indptr), []
+    for size in np.unique(sizes):
+        rows = np.flatnonzero(sizes == size)
+        for part in blocks(len(rows), int(size) ** 2, cells=2**20):
+            batches.append((rows[part], graph.indptr[rows[part], None] + np.arange(size)))
+    return batches
+
+
+def _weights(grams: Array, reg: float, first_share: Array | float = 1.0) -> Array:
+    """The w with sum 1 that minimises w'(G + reg tr(G) I)w. The first neighbour gets a share of that ridge."""
+    n, k, _ = grams.shape
+    traces = np.einsum("ijj->i", grams)
+    grams /= np.where(traces > 0, traces, 1)[:, None, None]
+    ridges = np.full((n, k), max(reg, k * EPS))
+    ridges[:, 0] *= first_share
+    grams[:, range(k), range(k)] += ridges
+    weights = np.linalg.solve(grams, np.ones((n, k, 1)))[..., 0]
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+@shared
+def reconstruction_weights(train: Rows, k: int, reg: float = 1e-3) -> Graph:
+    """W: each row's sum-to-one weights on its `k` nearest others, and on bridges where those are needed.
+
+    The constant is the only null vector of I - W.
+    """
+    near, X = neighbours(train, k), train.isometric.X
+    graph = _opened(train, near.matrix(np.ones(near.positions.shape), len(train)))
+    weights = np.empty(graph.nnz)
+    for rows, places in by_size(graph):
+        weights[places] = _weights(local_grams(X[rows], X, graph.indices[places]), reg)
+    return reweighted(graph, weights)
+
+
+def _opened(train: Rows, graph: Graph) -> Graph:
+    """Add edges until there is one closed group: one that no edge leaves. Each gives I - W a null vector."""
+    count, parts = csgraph.connected_components(graph, connection="weak")
+    if count > 1:
+        graph = Graph(graph + bridges(train, parts))
+    while True:
+        count, groups = csgraph.connected_components(graph, connection="strong")
+        starts, ends = edges(graph)
+        crossing = groups[starts] != groups[ends]
+        closed = np.bincount(groups[starts[crossing]], minlength=count) == 0
+        if closed.sum() == 1:
+            return graph
+        note(
+            "Some groups of rows have neighbours only among themselves, and were bridged to the rows "
+            "that lead to them. A larger n_neighbors may join them."
+        )
+        inward = crossing & closed[groups[ends]]
+        graph = Graph(graph + from_edges(ends[inward], starts[inward], np.ones(inward.sum()), len(train)))
+
+
+@dataclass(frozen=True, eq=False)
+class Barycentric(Features):
+    """A row's sum-to-one weights on its `k` nearest training rows.
+
+    The ridge on the nearest fades once it is twice as near as the next. So the weights pass continuously
+    to that row alone, which a fixed ridge would forbid.
+    """
+
+    sparse: ClassVar[bool] = True
+
+    train: Rows
+    k: int
+    reg: float
+
+    def __call__(self, rows: Rows) -> Graph:
+        near = nearest_training_rows(rows, self.train, self.k)
+        nearest, following = near.distances[:, 0], near.distances[:, :2].max(axis=1)
+        share = np.clip(2 * nearest / np.where(following > 0, following, 1), EPS, 1) ** 2
+        weights = np.empty(near.positions.shape)
+        for part in blocks(len(rows), weights.shape[1] ** 2, cells=2**20):
+            grams = local_grams(rows.X[part], self.train.X, near.positions[part])
+            weights[part] = _weights(grams, self.reg, share[part])
+        return near.matrix(weights, len(self.train))
+
+
+def barycentric_map(train: Rows, coordinates: Array, k: int, reg: float = 1e-3) -> Map:
+    """The map that takes the distinct rows of `train` to `coordinates`, and other rows to means of them."""
+    return Map(Barycentric(train, k, reg), coordinates)
