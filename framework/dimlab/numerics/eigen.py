@@ -1,10 +1,12 @@
 """The top eigenpairs of a symmetric matrix. The choice of algorithm is made here and nowhere else."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.linalg import eigh
 
+from dimlab.numerics.krylov import estimates
 from dimlab.numerics.rows import EPS, Array
 from dimlab.numerics.tridiagonal import Tridiagonal
 
@@ -17,6 +19,17 @@ class Eigenpairs(NamedTuple):
         return Eigenpairs(self.values[:count], self.vectors[:, :count])
 
 
+class Operator(Protocol):
+    """A symmetric matrix that is written out only if a direct solver needs it."""
+
+    def __len__(self) -> int: ...
+
+    def times(self, rows: Array) -> Array:
+        """`rows @ matrix`"""
+
+    def dense(self) -> Array: ...
+
+
 def tied_with_next(values: Array) -> Array:
     """Whether each value but the last equals the next, as far as rounding lets one tell."""
     size = np.abs(values)
@@ -24,7 +37,7 @@ def tied_with_next(values: Array) -> Array:
 
 
 def top_eigen(
-    matrix: Array, count: int | None = None, *, positive: bool = False, scale: float = 0.0
+    matrix: Array | Operator, count: int | None = None, *, positive: bool = False, scale: float = 0.0
 ) -> Eigenpairs:
     """The `count` largest eigenpairs, or all. There are more if the last is tied with those after it.
 
@@ -35,18 +48,47 @@ def top_eigen(
     count = size if count is None else min(count, size)
 
     def noise(norm: float) -> float:
-        return max(size, 100) * EPS * norm if positive else -np.inf
+        return max(size, 100) * EPS * max(norm, scale) if positive else -np.inf
 
+    if count > 0 and size >= 560 + 20 * count and (found := _iterated(matrix, count, noise)) is not None:
+        return found
+    return _direct(matrix if isinstance(matrix, np.ndarray) else matrix.dense(), count, noise)
+
+
+def _iterated(matrix: Array | Operator, count: int, noise: Callable[[float], float]) -> Eigenpairs | None:
+    """`None` if it has not converged for about half the price of the direct solver."""
+    size, width = len(matrix), 8 if count <= 16 else 16
+    times = matrix.__rmatmul__ if isinstance(matrix, np.ndarray) else matrix.times
+    limit = min(size // 4 + count, 800 + 8 * count)
+    for found in estimates(times, size, width, 2 * count + 3 * width, limit):
+        values, norm = found.values, np.abs(found.values).max()
+        kept = _wanted(values, count, noise(norm))
+        tied = tied_with_next(values[: kept + 1])
+        if kept == len(values) or np.diff(np.flatnonzero(np.r_[True, ~tied, True])).max() >= width:
+            return None  # a tie as wide as the block may have more members
+        # A vector's error is its residual over the gap to the next value.
+        gaps = np.r_[np.inf, -np.diff(values[: kept + 1])]
+        allowed = 1e-9 * np.minimum(gaps[:-1], gaps[1:])
+        # The first value left out need only be seen to stay out.
+        bar = values[kept - 1] if kept >= count else noise(norm)
+        allowed = np.append(allowed, 0.05 * (bar - values[kept]))
+        if (found.residuals[: kept + 1] <= np.maximum(allowed, 16 * EPS * norm)).all():
+            return Eigenpairs(values[:kept].copy(), found.vectors(kept))
+    return None
+
+
+def _direct(matrix: Array, count: int, noise: Callable[[float], float]) -> Eigenpairs:
+    size = len(matrix)
     if size >= 64 and 0 < count <= size // 3:
         form = Tridiagonal.of(matrix)
         head = form.head(count + 1)
         values = head.eigenvalues()
-        kept = _wanted(values, count, noise(max(form.norm, scale)))
+        kept = _wanted(values, count, noise(form.norm))
         # A tie may reach past the head, and inverse iteration cannot be trusted to separate tied vectors.
         if 0 < kept <= count and (vectors := head.eigenvectors(values[:kept])) is not None:
             return Eigenpairs(values[:kept], vectors)
     values, vectors = eigh(matrix.T, driver="evd", check_finite=False)
-    kept = _wanted(values[::-1], count, noise(np.abs(values).max(initial=scale)))
+    kept = _wanted(values[::-1], count, noise(np.abs(values).max(initial=0)))
     return Eigenpairs(values[::-1][:kept], np.ascontiguousarray(vectors[:, ::-1][:, :kept]))
 
 
