@@ -1,17 +1,91 @@
 """What a linear method spreads out and what it keeps together, and the solver for both."""
 
 from dataclasses import dataclass
+from typing import Literal
 
+import numpy as np
+from scipy import sparse
+from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.lapack import dsygst
+
+from dimlab.notes import note
 from dimlab.numerics.eigen import Eigenpairs, top_eigen
+from dimlab.numerics.fisher import added_ridge
+from dimlab.numerics.graphs import Graph
 from dimlab.numerics.rows import Array
 from dimlab.numerics.span import Span
 
 
+def scatter(train: Span, matrix: Array | Graph) -> Array:
+    """X'LX for a sparse n x n matrix L. A dense matrix is in the span's coordinates already."""
+    return np.asarray(train.X.T @ (matrix @ train.X) if sparse.issparse(matrix) else matrix)
+
+
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """Maximise w' spread w over orthonormal axes."""
+    """Solve spread w = l (gather + ridge) w for the largest l, with w'(gather + ridge)w = 1.
 
-    spread: Array
+    Each matrix is symmetric: dense in the span's coordinates, or a sparse n x n L that stands for X'LX.
+
+    gather: without it the axes are orthonormal, and `spread` may be indefinite. With it, both matrices are
+        positive semidefinite, and axes with no spread are left out.
+    ridge: in units of the mean eigenvalue of `gather`; `auto` chooses it from the training rows.
+    use_labels: whether `auto` may read the labels. An unsupervised method says False.
+    """
+
+    spread: Array | Graph
+    gather: Array | Graph | None = None
+    ridge: float | Literal["auto"] = "auto"
+    use_labels: bool = True
 
     def solve(self, train: Span, count: int) -> Eigenpairs:
-        return top_eigen(self.spread, count)
+        spread = scatter(train, self.spread)
+        if self.gather is None:
+            return top_eigen(spread, count)
+        gather = scatter(train, self.gather)
+        if gather.trace() <= 1e-14 * abs(spread.trace()):  # nothing to gather, so a ridge is all there is
+            return top_eigen(spread, count, positive=True)
+        added = self._added(train, gather)
+        ridged = gather + np.diag(np.full(len(gather), added))
+        if added > 1e-9 * gather.trace():
+            return _regular(spread, ridged, count)
+        return _perhaps_singular(spread, ridged)
+
+    def _added(self, train: Span, gather: Array) -> float:
+        if self.ridge == "auto" and self.use_labels and train.has_labels:
+            return added_ridge(train, "auto", gather)
+        # Whitening by a matrix is safe with many rows for each direction in which that matrix is large.
+        directions = 1 + gather.trace() ** 2 / np.vdot(gather, gather)
+        ridge = 10 * directions / len(train) if self.ridge == "auto" else self.ridge
+        return float(ridge * gather.diagonal().mean())
+
+
+def _regular(spread: Array, gather: Array, count: int) -> Eigenpairs:
+    root = cholesky(gather, lower=True, check_finite=False)
+    whitened = np.tril(dsygst(spread, root, lower=True)[0])
+    whitened += np.tril(whitened, -1).T
+    values, vectors = top_eigen(whitened, count, positive=True)
+    return Eigenpairs(values, solve_triangular(root, vectors, lower=True, trans="T", check_finite=False))
+
+
+def _perhaps_singular(spread: Array, gather: Array) -> Eigenpairs:
+    """The same axes solve spread w = s (spread + gather) w, where the right side is 0 only if both are."""
+    total = spread + gather
+    # A unit diagonal keeps directions with tiny units above the rounding error of the others.
+    scale = np.sqrt(np.maximum(total.diagonal(), 1e-28 * total.trace()))[:, None]
+    sizes, turn = top_eigen(total / scale / scale.T, positive=True)
+    whitening = turn / np.sqrt(sizes) / scale
+    shares, vectors = top_eigen(whitening.T @ spread @ whitening, positive=True)
+    axes, tied = whitening @ vectors, np.count_nonzero(shares > 1 - 1e-9)
+    if not tied:
+        return Eigenpairs(shares / (1 - shares), axes / np.sqrt(1 - shares))
+    note(
+        "The scatter to be kept small is singular, so the axes are scaled by both scatters together, and "
+        "tied axes are ordered by their spread. ridge=auto usually classifies better."
+    )
+    # The tied axes all have spread 1, so the shortest has the most for its length.
+    directions, lengths, _ = np.linalg.svd(axes[:, :tied], full_matrices=False)
+    return Eigenpairs(
+        np.append(1 + (lengths[-1] / lengths[::-1]) ** 2, shares[tied:]),
+        np.hstack([(directions * lengths)[:, ::-1], axes[:, tied:]]),
+    )

@@ -1,0 +1,47 @@
+"""Fisher's discriminant for classes that fall into several clusters."""
+
+import numpy as np
+
+from dimlab.authoring import (
+    Array,
+    Count,
+    Objective,
+    RidgedEmbedding,
+    Rows,
+    Span,
+    between_scatter,
+    class_means,
+    class_members,
+    neighbours,
+    squared_distances,
+)
+
+
+class LFDA(RidgedEmbedding):
+    """Local Fisher discriminant analysis: LDA in which far pairs of one class need not come together.
+
+    n_neighbors: a row's scale is its distance to this neighbour in its class, or to the farthest.
+    """
+
+    n_neighbors: Count = 7
+
+    def objective(self, train: Span) -> Objective:
+        X = train.X - class_means(train)[train.labels]
+        pulls = np.empty_like(X)  # LX, with L the Laplacian of the affinities inside classes
+        for own in class_members(train):
+            affinities = _affinities(Rows(X[own]), self.n_neighbors)
+            pulls[own] = affinities.sum(axis=1)[:, None] * X[own] - affinities @ X[own]
+        n, sizes = len(train), train.class_sizes[train.labels, None]
+        # Sb in its pairwise form, less what the affinities take from the pairs of one class.
+        between = between_scatter(train) + X.T @ ((1 / sizes - 1 / n) * (sizes * X - pulls)) / n
+        return Objective(between, X.T @ (pulls / sizes) / n, self.ridge)
+
+
+def _affinities(rows: Rows, k: int) -> Array:
+    """exp(-d^2 / (s_i s_j)) for each pair."""
+    with rows.workspace:
+        squared = squared_distances(rows, rows)
+        scales = neighbours(rows, k).distances.max(axis=1, initial=0)
+    # A row with k copies has the scale 0, and is joined to nothing that differs from it.
+    inverses = 1 / np.maximum(scales, 1e-6 * scales.max() or 1)
+    return np.asarray(np.exp(-squared * inverses * inverses[:, None]))

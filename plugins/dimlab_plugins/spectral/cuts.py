@@ -1,0 +1,70 @@
+"""Scaling cuts: projections that lengthen the edges between classes, and shorten those inside them."""
+
+import numpy as np
+
+from dimlab.authoring import (
+    Array,
+    Count,
+    Graph,
+    KernelForm,
+    LinearEmbedding,
+    Objective,
+    RidgedEmbedding,
+    Span,
+    class_means,
+    degrees,
+    edges,
+    laplacian,
+    other_class_neighbours,
+    reweighted,
+    same_class_neighbours,
+    scatter,
+    shared,
+)
+
+
+class SC(RidgedEmbedding):
+    """Scaling cut: all pairs from different classes against all pairs from one, each class weighted alike."""
+
+    def objective(self, train: Span) -> Objective:
+        means, c = class_means(train), train.n_classes
+        offsets = (train.X - means[train.labels]) / np.sqrt(train.class_sizes[train.labels, None])
+        within, means = 2 * offsets.T @ offsets, means - means.mean(axis=0)
+        return Objective((c - 1) * within + 2 * c * means.T @ means, within, self.ridge)
+
+
+@shared
+def _local_scatters(train: Span, n_between: int, n_within: int) -> tuple[Array, Array]:
+    """S_B and S_W over each row's nearest in other classes and in its own."""
+
+    def mean_over(graph: Graph) -> Array:
+        weights = 1 / (train.class_sizes[train.labels] * degrees(graph))[edges(graph)[0]]
+        return scatter(train, laplacian(reweighted(graph, weights)))
+
+    between, within = other_class_neighbours(train, n_between), same_class_neighbours(train, n_within)
+    return mean_over(between), mean_over(within)
+
+
+class LocalCut(LinearEmbedding):
+    """
+    n_between: how many nearest rows of other classes each row is parted from.
+    n_within: how many nearest rows of its own class each row is kept near, or all that the class has.
+    """
+
+    n_between: Count = 5
+    n_within: Count = 5
+
+
+class LSC(LocalCut, RidgedEmbedding):
+    """Local scaling cut: the scaling cut over each row's nearest neighbours only."""
+
+    def objective(self, train: Span) -> Objective:
+        return Objective(*_local_scatters(train, self.n_between, self.n_within), self.ridge)
+
+
+class KSC(KernelForm, SC):
+    """Kernel scaling cut: the scaling cut in feature space."""
+
+
+class KLSC(KernelForm, LSC):
+    """Kernel local scaling cut: the local scaling cut in feature space."""
