@@ -2,7 +2,9 @@
 
 import inspect
 import json
+import re
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from typing import Any
 
 from rich.console import Console
@@ -22,7 +24,9 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "kind", nargs="?", metavar="KIND", help=f"one of {', '.join(_HEADINGS)}; default: all"
     )
-    parser.add_argument("--json", action="store_true", help="print a JSON list, with every parameter's help")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--markdown", action="store_true", help="print the reference of every parameter")
+    form.add_argument("--json", action="store_true", help="print a JSON list, with every parameter's help")
     args = parser.parse_args(argv)
 
     headings = {name: kind for name, kind in _HEADINGS.items() if args.kind in (None, name, kind)}
@@ -31,6 +35,8 @@ def main(argv: list[str]) -> int:
     listed = {heading: _describe_all(kind) for heading, kind in headings.items()}
     if args.json:
         print(json.dumps([item for items in listed.values() for item in items], indent=2, default=repr))
+    elif args.markdown:
+        print("\n".join(_reference(listed)))
     else:
         print("\n".join(_table(heading, items) for heading, items in listed.items()), end="")
     return 0
@@ -76,3 +82,21 @@ def _table(heading: str, items: list[dict[str, Any]]) -> str:
     with console.capture() as captured:
         console.print(table)
     return captured.get()
+
+
+def _reference(listed: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
+    yield "# Reference\n\nEvery component and its parameters, as printed by `dimlab list --markdown`."
+    for heading, items in listed.items():
+        yield f"\n## {heading.capitalize()}"
+        for item in items:
+            yield f"\n### `{item['name']}`\n\n{_markdown(item['summary'])}"
+            if item["parameters"]:
+                yield "\n| Parameter | Default | Accepts | Meaning |\n|---|---|---|---|"
+            for key, about in item["parameters"].items():
+                default = f"`{as_text(about['default'])}`" if "default" in about else "required"
+                yield f"| `{key}` | {default} | {_markdown(about['accepts'])} | {_markdown(about['help'])} |"
+
+
+def _markdown(text: str) -> str:
+    """Formulas keep their bars and stars, and what is in backquotes stays as it is."""
+    return re.sub(r"`[^`]*`|([|*<])", lambda found: "\\" + found[0] if found[1] else found[0], text)
