@@ -14,30 +14,48 @@ from dimlab.numerics.scatters import between_factor, class_offsets
 from dimlab.numerics.sharing import shared
 from dimlab.numerics.span import Span, column_variances, rescaled_span
 
+_PERFECT = 1 - 1e-9  # a between-class share above this leaves no spread within classes
+
 
 def fisher_axes(train: Span, ridge: float | Literal["auto"]) -> Eigenpairs:
-    """Sb w = l (Sw + ridge) w, with w'(Sw + ridge)w = 1."""
+    """Sb w = l (Sw + ridge) w, with w'(Sw + ridge)w = 1, or l / (1 + l) under `auto`."""
+    shares, axes = between_shares(train, added_ridge(train, ridge))
+    perfect = shares > _PERFECT
+    if not perfect.any():
+        # Whitened, an axis that barely separates the classes would add as much noise as the best.
+        weights = shares if ridge == "auto" else 1
+        return Eigenpairs(shares / (1 - shares), axes * np.sqrt(weights / (1 - shares)))
+    note(
+        "The within-class scatter is singular, so the axes are scaled by the total scatter, and tied "
+        "axes are ordered by their between-class scatter. lda with ridge=auto usually classifies better."
+    )
+    scatters, units = _by_between_scatter(axes[:, perfect])
+    axes[:, perfect] = units / np.sqrt(scatters)
+    shares[perfect] = 1 + scatters / scatters[0]
+    return Eigenpairs(shares, axes)
+
+
+def null_axes(train: Span) -> Eigenpairs:
+    """The eigenvectors of Sb in the null space of Sw. There may be none."""
+    shares, axes = between_shares(train, 0)
+    return _by_between_scatter(axes[:, shares > _PERFECT])
+
+
+def between_shares(train: Span, added: float) -> Eigenpairs:
+    """Sb w = s (St + added) w, with w'(St + added)w = 1. These are Fisher's axes, and s = l / (1 + l)."""
+    # As St is diagonal here, and Sb is a product of class means, this is as small as the number of classes.
     means = between_factor(train)
-    added = added_ridge(train, ridge)
-    # The same axes solve Sb w = s (St + ridge) w, with s = l / (1 + l). As St is diagonal here, and Sb
-    # is a product of class means, that problem is only as large as the number of classes.
     whitened = means / (train.variances + added)
     shares, mixtures = top_eigen(whitened @ means.T, train.n_classes - 1, positive=True)
     if not len(shares) or shares[0] < 1e-24:
         raise NotApplicable("All classes have the same mean, so no axis separates them. Try a kernel form.")
-    axes = whitened.T @ (mixtures / np.sqrt(shares))
-    perfect = shares > 1 - 1e-9
-    if not perfect.any():
-        return Eigenpairs(shares / (1 - shares), axes / np.sqrt(1 - shares))
-    note(
-        "The within-class scatter is singular, so the axes are scaled by the total scatter, and tied "
-        "axes are ordered by their between-class scatter. ridge=auto usually classifies better."
-    )
+    return Eigenpairs(shares, whitened.T @ (mixtures / np.sqrt(shares)))
+
+
+def _by_between_scatter(axes: Array) -> Eigenpairs:
     # These axes all have between-class scatter 1, so the shortest has the most for its length.
-    _, lengths, turn = np.linalg.svd(axes[:, perfect], full_matrices=False)
-    axes[:, perfect] = axes[:, perfect] @ turn[::-1].T
-    shares[perfect] = 1 + (lengths.min() / lengths[::-1]) ** 2
-    return Eigenpairs(shares, axes)
+    units, lengths, _ = np.linalg.svd(axes, full_matrices=False)
+    return Eigenpairs(lengths[::-1] ** -2, units[:, ::-1])
 
 
 def added_ridge(train: Span, ridge: float | Literal["auto"], within: Array | None = None) -> float:
@@ -65,13 +83,22 @@ def balanced_span(train: TrainingSet) -> Span:
     total = column_variances(train)
     within = total - train.class_sizes / len(train) @ class_offsets(train) ** 2
     # A share of the total keeps a feature that is constant in each class finite.
-    spread = np.where(total > 0, within + 0.1 * total, np.inf)
+    spread = np.where(total > 0, within + 0.02 * total, np.inf)
     return rescaled_span(train, 1 / np.sqrt(spread))
 
 
 @shared
 def chosen_ridge(train: Span) -> float:
-    """The amount to add to Sw's diagonal, by generalised cross-validation.
+    """The amount to add to Sw's diagonal: halfway, on a log scale, from the validated one to a typical one.
+
+    Validation alone suits regression. For nearest neighbours it is too high with few rows, too low with many.
+    """
+    validated = _validated_ridge(train)
+    return validated * float(np.clip(np.sqrt(0.15 * mean_within_variance(train) / validated), 0.1, 10))
+
+
+def _validated_ridge(train: Span) -> float:
+    """The best ridge by generalised cross-validation.
 
     LDA spans the same axes as a ridge regression on class indicators, whose leave-one-out error has a
     closed form here. The ladder runs from below the smallest variance, so mixed units are not drowned.

@@ -12,7 +12,7 @@ from scipy.linalg import svd
 from dimlab.errors import NotApplicable
 from dimlab.notes import note
 from dimlab.numerics.distances import centred, centred_products, mean_row
-from dimlab.numerics.eigen import Eigenpairs, top_eigen
+from dimlab.numerics.eigen import Eigenpairs, tied_with_next, top_eigen
 from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.maps import Centred, KernelValues, Map, Similarity, mix
 from dimlab.numerics.memory import require_square
@@ -55,6 +55,17 @@ class Span(TrainingSet):
     def is_linear(self) -> bool:
         """Whether these are the source's centred rows times `map.weights`."""
         return isinstance(self.map.features, Centred) and self.map.features.scale is None
+
+    def first(self, count: int) -> "Span":
+        """The leading axes, with any that are tied with the last of them."""
+        count = min(count, self.n_features)
+        kept = np.ones(count + np.argmin(np.append(tied_with_next(self.variances)[count - 1 :], False)))
+        return Span(self.source, mix(self.map, kept), self.variances[: len(kept)])
+
+    def within(self, basis: Array) -> "Span":
+        """The principal axes inside the subspace of these orthonormal columns."""
+        _, deviations, turn = svd(basis * np.sqrt(self.variances)[:, None], full_matrices=False)
+        return Span(self.source, mix(self.map, basis @ turn.T), deviations**2)
 
     def embedding(self, axes: Eigenpairs | None = None) -> Embedding:
         """The projection on `axes`; by default, on the principal axes themselves."""

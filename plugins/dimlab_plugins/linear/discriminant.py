@@ -1,6 +1,23 @@
-"""Fisher's discriminant."""
+"""Fisher's discriminant, and the classical ways round a singular within-class scatter."""
 
-from dimlab.authoring import Eigenpairs, RidgedEmbedding, Span, fisher_axes
+from collections.abc import Mapping
+from typing import ClassVar
+
+from scipy.linalg import qr
+
+from dimlab.authoring import (
+    Count,
+    Eigenpairs,
+    LinearEmbedding,
+    NotApplicable,
+    RidgedEmbedding,
+    Span,
+    TrainingSet,
+    between_shares,
+    fisher_axes,
+    linear_span,
+    null_axes,
+)
 
 
 class LDA(RidgedEmbedding):
@@ -8,3 +25,58 @@ class LDA(RidgedEmbedding):
 
     def axes(self, train: Span, count: int) -> Eigenpairs:
         return fisher_axes(train, self.ridge)
+
+
+class SubspaceLDA(LinearEmbedding):
+    """LDA with no ridge, in a `span` that is narrow enough to need none."""
+
+    supervised: ClassVar[bool] = True
+
+    def axes(self, train: Span, count: int) -> Eigenpairs:
+        return fisher_axes(train, ridge=0)
+
+
+class Fisherface(SubspaceLDA):
+    """Fisherfaces: PCA to at most n - c axes, then LDA.
+
+    n_principal: the number of principal axes, which is cut to n - c; by default half of n - c, but no
+        fewer than c - 1.
+    """
+
+    n_principal: Count | None = None
+
+    def span(self, train: TrainingSet, count: int | None = None) -> Span:
+        most = len(train) - train.n_classes
+        if not most:
+            raise NotApplicable("Each class has one row, so n - c leaves no principal axis. Try lda or mmc.")
+        # With all n - c axes Sw is barely regular, and its smallest eigenvalues are noise.
+        wanted = self.n_principal or max(most // 2, train.n_classes - 1)
+        return linear_span(train, None).first(min(wanted, most))
+
+
+class DirectLDA(SubspaceLDA):
+    """Direct LDA: whiten Sb on its range, then diagonalise Sw there, smallest first."""
+
+    def span(self, train: TrainingSet, count: int | None = None) -> Span:
+        whole = linear_span(train, None)
+        # St w is parallel to Sb w for each of Fisher's axes, so these columns span the range of Sb.
+        directions = whole.variances[:, None] * between_shares(whole, 0).vectors
+        return whole.within(qr(directions, mode="economic")[0])
+
+
+class NullLDA(LinearEmbedding):
+    """Null-space LDA: the top eigenvectors of Sb where no class has any spread."""
+
+    supervised: ClassVar[bool] = True
+    exempt: ClassVar[Mapping[str, str]] = {
+        "estimator": "scikit-learn's checks fit on more rows than features, where Sw has no null space."
+    }
+
+    def axes(self, train: Span, count: int) -> Eigenpairs:
+        axes = null_axes(train)
+        if not len(axes.values):
+            raise NotApplicable(
+                "The within-class scatter has no null space: rows of one class differ in every direction in "
+                "which the data vary. null_lda is for data with more features than rows. Use lda."
+            )
+        return axes

@@ -1,0 +1,43 @@
+"""Discriminant axes at right angles."""
+
+import numpy as np
+
+from dimlab.authoring import (
+    Eigenpairs,
+    RidgedEmbedding,
+    Span,
+    added_ridge,
+    between_factor,
+    between_shares,
+    top_eigen,
+)
+
+
+class FoleySammon(RidgedEmbedding):
+    """Foley-Sammon transform: each unit axis has the best Fisher ratio at right angles to those before."""
+
+    def axes(self, train: Span, count: int) -> Eigenpairs:
+        added = added_ridge(train, self.ridge)
+        best = between_shares(train, added).values[0]
+        # With St + ridge whitened, the best axis is the top principal axis of the class means.
+        whitening, to_input = 1 / np.sqrt(train.variances + added), train.map.weights
+        means, barred = between_factor(train) * whitening, np.empty((0, train.n_features))
+        shares: list[float] = []
+        axes = []
+        while len(axes) < train.n_features:
+            values, mixtures = top_eigen(means @ means.T, 1)
+            # Tied axes come as a whole, or the cut would depend on the solver.
+            if values[0] < 1e-14 * best or (len(axes) >= count and values[0] < (1 - 1e-9) * shares[-1]):
+                break
+            direction = mixtures[:, 0] @ means
+            axis = whitening * (direction - barred @ direction @ barred)
+            in_input = to_input @ axis
+            shares.append(values[0])
+            axes.append(axis / np.linalg.norm(in_input))
+            # Later axes are at right angles to this one if, whitened, they are to `normal`.
+            normal = whitening * (in_input @ to_input)
+            for _ in range(2):  # the second pass removes the rounding of the first
+                normal -= barred @ normal @ barred
+            normal /= np.linalg.norm(normal)
+            means, barred = means - np.outer(means @ normal, normal), np.vstack([barred, normal])
+        return Eigenpairs(np.array(shares), np.transpose(axes))
