@@ -1,16 +1,20 @@
 """Scaling cuts: projections that lengthen the edges between classes, and shorten those inside them."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from dimlab.authoring import (
     Array,
     Count,
+    Eigenpairs,
     Graph,
     KernelForm,
     LinearEmbedding,
     Objective,
     RidgedEmbedding,
     Span,
+    TrainingSet,
     class_means,
     degrees,
     edges,
@@ -21,6 +25,7 @@ from dimlab.authoring import (
     scatter,
     shared,
 )
+from dimlab_plugins.linear.margin import positive_margin
 
 
 class SC(RidgedEmbedding):
@@ -53,6 +58,7 @@ class LocalCut(LinearEmbedding):
 
     n_between: Count = 5
     n_within: Count = 5
+    supervised: ClassVar[bool] = True
 
 
 class LSC(LocalCut, RidgedEmbedding):
@@ -60,6 +66,16 @@ class LSC(LocalCut, RidgedEmbedding):
 
     def objective(self, train: Span) -> Objective:
         return Objective(*_local_scatters(train, self.n_between, self.n_within), self.ridge)
+
+
+class ODLSC(LocalCut):
+    """Optimal-dimensionality local scaling cut: the positive eigenvectors of S_B - g S_W."""
+
+    def natural_size(self, train: TrainingSet) -> int:
+        return min(len(train), train.n_features)  # all that are positive
+
+    def axes(self, train: Span, count: int) -> Eigenpairs:
+        return positive_margin(*_local_scatters(train, self.n_between, self.n_within), count)
 
 
 class KSC(KernelForm, SC):
