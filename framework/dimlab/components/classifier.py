@@ -1,9 +1,9 @@
 """The base of classifiers: it turns one method, `learn`, into a scikit-learn classifier."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,19 @@ class Rule(ABC):
         """Each row's class, as a position among the training classes."""
 
 
+class ExtraScore(NamedTuple):
+    """A score that waits for the test labels. The scorer computes `metric(truth, answers)`."""
+
+    metric: Callable[[Array, Array], float]
+    answers: Array
+
+
+def cut(train: TrainingSet, rows: Rows, dim: int, unit_rows: bool) -> tuple[TrainingSet, Rows]:
+    """Both on their first `dim` columns. With `unit_rows`, rows are then scaled to unit length."""
+    known, new = (unit_length(X[:, :dim]) if unit_rows else X[:, :dim] for X in (train.X, rows.X))
+    return train.with_rows(known), Rows(new)
+
+
 class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
     """Labels the reduced rows. Its parameters are the `classifier.*` keys."""
 
@@ -36,11 +49,12 @@ class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
         With `unit_rows`, rows are scaled to unit length after the cut. Override this where one
         dimension's work serves the next.
         """
+        cuts = (cut(train, rows, dim, unit_rows) for dim in dims)
+        return np.array([self.learn(known)(new) for known, new in cuts])
 
-        def cut(X: Array, dim: int) -> Array:
-            return unit_length(X[:, :dim]) if unit_rows else X[:, :dim]
-
-        return np.array([self.learn(train.with_rows(cut(train.X, d)))(Rows(cut(rows.X, d))) for d in dims])
+    def extra_scores(self, train: TrainingSet, rows: Rows) -> Mapping[str, ExtraScore]:
+        """Further columns for the summary, from the test rows at the selected dimension."""
+        return {}
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.validate()

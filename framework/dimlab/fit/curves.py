@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimlab.components.classifier import Classifier
+from dimlab.components.classifier import Classifier, cut
 from dimlab.components.dataset import Data
 from dimlab.components.reducer import Reducer
 from dimlab.errors import NotApplicable
@@ -36,9 +36,21 @@ class Prepared(NamedTuple):
     classes: Array  # the training classes, as positions in the data set's
 
 
+class Reduced(NamedTuple):
+    train: TrainingSet
+    test: Rows
+    unit_rows: bool
+
+
 class Curve(NamedTuple):
     dims: Array
     predictions: Array  # a row for each dimension; positions in the data set's classes
+    fits: list[Reduced]  # the fit that served each dimension
+
+    def rows_at(self, index: int) -> tuple[TrainingSet, Rows]:
+        """The training and test rows, as the classifier saw them at `dims[index]`."""
+        train, test, unit_rows = self.fits[index]
+        return cut(train, test, self.dims[index], unit_rows)
 
 
 @shared
@@ -68,9 +80,10 @@ def predict_curve(rows: Prepared, reducer: Reducer, classifier: Classifier, dims
     """Predictions at each of `dims`. If the method has fewer axes, the curve ends at its limit."""
     reached: list[int] = []
     predictions: list[Array] = []
+    fits: list[Reduced] = []
     for served in [dims] if reducer.sliceable else [[dim] for dim in dims]:
         try:
-            train, test, unit_rows = _reduced(rows.train, rows.test, reducer, served[-1])
+            train, test, unit_rows = fit = _reduced(rows.train, rows.test, reducer, served[-1])
         except NotApplicable:
             if not reached:
                 raise
@@ -80,14 +93,15 @@ def predict_curve(rows: Prepared, reducer: Reducer, classifier: Classifier, dims
             break
         cuts = sorted({min(dim, size) for dim in served}) if reducer.resizable else [size]
         reached += cuts
+        fits += [fit] * len(cuts)
         predictions.append(classifier.predict_curve(train, test, cuts, unit_rows))
         if size < served[-1]:
             break
-    return Curve(np.array(reached), rows.classes[np.concatenate(predictions)])
+    return Curve(np.array(reached), rows.classes[np.concatenate(predictions)], fits)
 
 
 @shared
-def _reduced(train: TrainingSet, test: Rows, reducer: Reducer, count: int) -> tuple[TrainingSet, Rows, bool]:
+def _reduced(train: TrainingSet, test: Rows, reducer: Reducer, count: int) -> Reduced:
     embedding = reducer.reduce(train, count)
     mapped = reducer.check_output(embedding.map(test), len(test))
-    return train.with_rows(embedding.coordinates), Rows(mapped, test.workspace), embedding.unit_rows
+    return Reduced(train.with_rows(embedding.coordinates), Rows(mapped, test.workspace), embedding.unit_rows)

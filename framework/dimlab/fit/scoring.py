@@ -79,6 +79,7 @@ def _score(run: Run, folds: _Folds) -> tuple[SplitScore, str]:
                 reason = "No inner split is possible, so the largest dimension is used."
             else:
                 chosen, validation = int(accuracy.argmax()), float(accuracy.max())
+        extras = run.classifier.extra_scores(*curve.rows_at(chosen))
     test_rows = folds.outer.split.test
     truth = run.data.labels[test_rows]
     score = SplitScore(
@@ -90,6 +91,7 @@ def _score(run: Run, folds: _Folds) -> tuple[SplitScore, str]:
         truth=truth,
         predicted=curve.predictions[chosen].copy(),
         seconds=cost.seconds,
+        extras={name: float(metric(truth, answers)) for name, (metric, answers) in extras.items()},
     )
     return score, reason
 

@@ -23,6 +23,7 @@ class SplitScore:
     truth: Array  # the test rows' classes, as positions in `RunResult.classes`
     predicted: Array  # likewise, at `selected_dim`
     seconds: float
+    extras: dict[str, float] = field(default_factory=dict)  # the classifier's own scores, at `selected_dim`
 
     def at(self, dims: Array | int) -> Array:
         """The accuracy at `dims`. Past this split's limit the curve is flat, as a fit would stop there."""
@@ -64,7 +65,7 @@ class RunResult:
             return {}
         curve, selected = self.accuracy.mean(axis=0), self.selected
         peak = int(curve.round(12).argmax())
-        return {
+        numbers = {
             "selected_accuracy": float(selected.mean()),
             "selected_dim": median_low(split.selected_dim for split in self.splits),
             "selected_std": float(selected.std(ddof=1)) if len(selected) > 1 else np.nan,
@@ -74,3 +75,7 @@ class RunResult:
             "splits": len(self.splits),
             "seconds": sum(split.seconds for split in self.splits),
         }
+        for name in dict.fromkeys(name for split in self.splits for name in split.extras):
+            scores = [split.extras[name] for split in self.splits if name in split.extras]
+            numbers.setdefault(name, float(np.mean(scores)))
+        return numbers

@@ -39,6 +39,11 @@ class Vote(Rule):
         return np.take_along_axis(voters, np.argmax(support, axis=-1, keepdims=True), axis=-1)[..., 0]
 
 
+def majority(train: TrainingSet) -> Vote:
+    """The commonest class for every row: the rule where there is nothing to learn."""
+    return Vote(train.X[:1], train.class_sizes.argmax(keepdims=True))
+
+
 class KNN(Classifier):
     """k nearest neighbours. A tied vote goes to the nearer neighbour.
 

@@ -1,0 +1,75 @@
+"""Gaussian affinities between rows, as the steps of a random walk."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from dimlab.numerics.distances import shifted, squared_distances
+from dimlab.numerics.maps import Features
+from dimlab.numerics.neighbours import nearest_training_rows
+from dimlab.numerics.rows import Array, Rows
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Steps(Features):
+    """The chance of a step to each training row i, in proportion to exp(-d^2 / (s s_i)) times its weight.
+
+    scales: s_i. A row's own s is 1, unless a subclass says otherwise.
+    log_weights: of the training rows.
+    """
+
+    train: Rows
+    scales: Array | float
+    log_weights: Array | float = 0.0
+
+    def own_scales(self, rows: Rows) -> Array:
+        return np.ones(len(rows))
+
+    def exponents(self, rows: Rows) -> Array:
+        """The logarithms of the affinities, before the weights."""
+        exponents: Array = squared_distances(rows, self.train) / -self.scales
+        exponents /= self.own_scales(rows)[:, None]
+        return exponents
+
+    def __call__(self, rows: Rows) -> Array:
+        steps = self.exponents(rows)
+        steps += self.log_weights
+        # Only ratios count, so a row whose affinities would all underflow still has its steps.
+        steps -= steps.max(axis=1, keepdims=True)
+        steps = exponential(steps)
+        steps /= steps.sum(axis=1, keepdims=True)
+        return steps
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LocalSteps(Steps):
+    """Each row has the scale of its own neighbourhood."""
+
+    k: int
+    rule: Literal["last", "mean"]
+
+    def own_scales(self, rows: Rows) -> Array:
+        return local_scales(rows, self.train, self.k, self.rule)
+
+
+def exponential(exponents: Array) -> Array:
+    """exp, in place. Its floor is far below rounding, and avoids subnormal numbers, which are very slow."""
+    return np.asarray(np.exp(np.maximum(exponents, -100, out=exponents), out=exponents))
+
+
+def local_scales(rows: Rows, train: Rows, k: int, rule: Literal["last", "mean"] = "last") -> Array:
+    """The distance to the k-th training row after the nearest, or the mean distance to those k.
+
+    A training row's nearest is itself. Skipping the nearest for new rows too keeps the scale continuous.
+    """
+    distances = nearest_training_rows(rows, train, k + 1).distances[:, 1:]
+    # Below this, a squared distance is mostly rounding error.
+    least = 1e-5 * np.sqrt(np.median(shifted(train, train)[1]))
+    return np.asarray(np.maximum(distances[:, -1] if rule == "last" else distances.mean(axis=1), least))
+
+
+def gaussian_steps(train: Rows, sigma: float | None) -> Steps:
+    """Affinities exp(-d^2 / 2 sigma^2). By default sigma is the mean distance to the 7th neighbour."""
+    sigma = sigma or float(local_scales(train, train, 7).mean())
+    return Steps(train=train, scales=2 * sigma**2)

@@ -1,0 +1,44 @@
+"""Gaussian naive Bayes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimlab.authoring import Array, Centred, Classifier, Positive, Rows, Rule, TrainingSet, class_means
+from dimlab_plugins.classifiers.units import unit_free
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussians(Rule):
+    """The likeliest class. `means` and `variances` have a row per class."""
+
+    scaling: Centred
+    means: Array
+    variances: Array
+    priors: Array
+
+    def __call__(self, rows: Rows) -> Array:
+        X = self.scaling(rows)
+        classes = zip(self.means, self.variances, strict=True)
+        misfit = np.column_stack([(X - mean) ** 2 @ (1 / variance) for mean, variance in classes])
+        return np.asarray(
+            (misfit + np.log(self.variances).sum(axis=1) - 2 * np.log(self.priors)).argmin(axis=1)
+        )
+
+
+class Bayes(Classifier):
+    """Gaussian naive Bayes: within a class, the columns are independent and normal.
+
+    var_smoothing: added to every variance, as a share of the largest variance of a column.
+    """
+
+    var_smoothing: Positive = 1e-9
+
+    def learn(self, train: TrainingSet) -> Rule:
+        scaling = unit_free(train)
+        scaled = train.with_rows(scaling(train))
+        means = class_means(scaled)
+        variances = class_means(train.with_rows((scaled.X - means[train.labels]) ** 2))
+        # The largest variance is at least 1 here, unless all rows are the same.
+        added = self.var_smoothing * max(scaled.X.var(axis=0).max(), 1)
+        return Gaussians(scaling, means, variances + added, train.class_sizes / len(train))

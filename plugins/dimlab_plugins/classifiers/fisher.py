@@ -1,0 +1,102 @@
+"""A threshold on Fisher's axis, for each pair of classes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from dimlab.authoring import (
+    Array,
+    Classifier,
+    Map,
+    NonNegative,
+    Rows,
+    Rule,
+    Span,
+    TrainingSet,
+    added_ridge,
+    balanced_span,
+    blocks,
+    class_means,
+    column_variances,
+)
+from dimlab_plugins.classifiers.nearest import majority
+
+
+@dataclass(frozen=True, eq=False)
+class Thresholds(Rule):
+    """The class that wins most pairs. A tie goes to the one whose worst pair is best."""
+
+    margins: Map  # a column for each pair, positive for its first class, in units of the gap between means
+    n_classes: int
+
+    def __call__(self, rows: Rows) -> Array:
+        c, predicted = self.n_classes, np.empty(len(rows), dtype=np.intp)
+        first, second = np.triu_indices(c, 1)
+        for block in blocks(len(rows), c * c):
+            margins = self.margins(Rows(rows.X[block]))
+            table = np.full((len(margins), c, c), np.inf)
+            table[:, first, second], table[:, second, first] = margins, -margins
+            predicted[block] = np.lexsort([table.min(axis=2), (table > 0).sum(axis=2)])[:, -1]
+        return predicted
+
+
+class Fisher(Classifier):
+    """A threshold on Fisher's axis between two classes; one against one beyond two.
+
+    threshold: a weighted mean of the two projected means. The weights are equal (`midpoint`), each class's
+        own `size` or `spread`, or the other's (`other_size`, `other_spread`).
+    ridge: added to each pair's Sw, in units of the mean eigenvalue of the Sw of all classes; `auto` chooses
+        it from the training rows.
+    """
+
+    threshold: Literal["midpoint", "size", "other_size", "spread", "other_spread"] = "midpoint"
+    ridge: NonNegative | Literal["auto"] = "auto"
+
+    def learn(self, train: TrainingSet) -> Rule:
+        if train.n_classes == 1 or not column_variances(train).any():
+            return majority(train)
+        span, pairs = balanced_span(train), np.column_stack(np.triu_indices(train.n_classes, 1))
+        axes, spreads = _pair_axes(span, pairs, added_ridge(span, self.ridge))
+        centres = np.einsum("pkd,pd->pk", class_means(span)[pairs], axes)
+        gaps = centres[:, 0] - centres[:, 1]
+        # The small term gives the midpoint where neither class has any spread.
+        spreads += 1e-9 * gaps[:, None] + np.finfo(float).tiny
+        sizes = span.class_sizes[pairs]
+        weights = {
+            "midpoint": None,
+            "size": sizes,
+            "other_size": sizes[:, ::-1],
+            "spread": spreads,
+            "other_spread": spreads[:, ::-1],
+        }[self.threshold]
+        thresholds, unit = np.average(centres, axis=1, weights=weights), np.where(gaps > 0, gaps, 1)
+        return Thresholds(Map(span.map, axes.T / unit, thresholds / unit), train.n_classes)
+
+
+def _pair_axes(train: Span, pairs: Array, ridge: float) -> tuple[Array, Array]:
+    """w = (Sw + ridge)^-1 (m1 - m2) for each pair, and the standard deviations of its classes along w."""
+    means, factors, d = class_means(train), _scatter_factors(train), train.n_features
+    ridge = max(ridge, 1e-11 * train.variances.sum())  # a pair's Sw may be singular
+    axes, spreads = np.empty((len(pairs), d)), np.empty((len(pairs), 2))
+    for block in blocks(len(pairs), 2 * factors[0].size, cells=2**20):
+        own, sizes = factors[pairs[block]], train.class_sizes[pairs[block]]
+        F = own.reshape(len(own), -1, d) / np.sqrt(sizes.sum(axis=1))[:, None, None]  # Sw = F'F
+        Ft, gap = F.swapaxes(1, 2), (means[pairs[block, 0]] - means[pairs[block, 1]])[..., None]
+        if F.shape[1] < d:  # few rows: Woodbury's identity gives a smaller system
+            w = (gap - Ft @ np.linalg.solve(F @ Ft + ridge * np.eye(F.shape[1]), F @ gap)) / ridge
+        else:
+            w = np.linalg.solve(Ft @ F + ridge * np.eye(d), gap)
+        axes[block] = w[..., 0]
+        spreads[block] = np.linalg.norm(own @ w[:, None], axis=(2, 3)) / np.sqrt(sizes)
+    return axes, spreads
+
+
+def _scatter_factors(train: Span) -> Array:
+    """For each class a matrix R, padded to one height, for which R'R is its sum of squares about its mean."""
+    height = min(train.class_sizes.max(), train.n_features)
+    factors = np.zeros((train.n_classes, height, train.n_features))
+    for label, mean in enumerate(class_means(train)):
+        rows = train.X[train.labels == label] - mean
+        factors[label, : len(rows)] = np.linalg.qr(rows, mode="r") if len(rows) > height else rows
+    return factors

@@ -1,0 +1,53 @@
+"""Clustering as a classifier: labels only name the clusters."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from dimlab.authoring import Classifier, Count, ExtraScore, NotApplicable, Rows, Seed, TrainingSet
+from dimlab_plugins.classifiers.nearest import Vote
+from dimlab_plugins.classifiers.units import unit_free
+
+
+class KMeans(Classifier):
+    """k-means, with each cluster named by its training majority. It also reports `nmi` and `ari`.
+
+    n_clusters: by default the number of classes.
+    n_init: the number of starts, of which the tightest is kept.
+    random_state: seeds the starts.
+    """
+
+    n_clusters: Count | None = None
+    n_init: Count = 10
+    random_state: Seed = 0
+
+    def learn(self, train: TrainingSet) -> Vote:
+        from sklearn import cluster
+
+        k = self.n_clusters or train.n_classes
+        if k > len(train):
+            raise NotApplicable(f"n_clusters={k} is more than the {len(train)} training rows. Use fewer.")
+        scaling = unit_free(train)
+        found = cluster.KMeans(k, n_init=self.n_init, random_state=self.random_state)
+        # It warns of empty clusters, which are dropped below.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            # Rounding drops the last digits, in which units differ, and which would otherwise break ties.
+            found.fit(scaling(train).round(8))
+        members = np.zeros((k, train.n_classes), dtype=int)
+        np.add.at(members, (found.labels_, train.labels), 1)
+        used = members.any(axis=1)
+        return Vote(
+            found.cluster_centers_[used] * scaling.scale + scaling.origin, members[used].argmax(axis=1)
+        )
+
+    def extra_scores(self, train: TrainingSet, rows: Rows) -> dict[str, ExtraScore]:
+        from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+
+        named = self.learn(train)
+        clusters = replace(named, labels=np.arange(len(named.labels)))(rows)
+        return {
+            "nmi": ExtraScore(normalized_mutual_info_score, clusters),
+            "ari": ExtraScore(adjusted_rand_score, clusters),
+        }

@@ -1,0 +1,82 @@
+"""The multilayer perceptron. scikit-learn trains it, and its weights are kept as arrays."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from dimlab.authoring import (
+    Array,
+    Centred,
+    Classifier,
+    Count,
+    NonNegative,
+    Positive,
+    Rows,
+    Rule,
+    Seed,
+    TrainingSet,
+    note,
+    standardising,
+)
+from dimlab_plugins.classifiers.nearest import majority
+
+
+@dataclass(frozen=True, eq=False)
+class Layers(Rule):
+    """Rectified layers, and a last one that scores each class."""
+
+    scaling: Centred
+    widths: Array  # of the input and of each layer
+    weights: Array  # each layer's matrix, with its biases as a last row, end to end
+    passes: int  # that its training took
+
+    def __call__(self, rows: Rows) -> Array:
+        signal, inputs = self.scaling(rows), self.widths[:-1]
+        layers = np.split(self.weights, ((inputs + 1) * self.widths[1:]).cumsum()[:-1])
+        for depth, (layer, width) in enumerate(zip(layers, inputs, strict=True)):
+            matrix = layer.reshape(width + 1, -1)
+            signal = (np.maximum(signal, 0) if depth else signal) @ matrix[:-1] + matrix[-1]
+        # Two classes share one output, which is the score of the second.
+        return (signal[:, 0] > 0).astype(np.intp) if signal.shape[1] == 1 else signal.argmax(axis=1)
+
+
+class MLP(Classifier):
+    """A multilayer perceptron on standardised columns. Its parameters mean what they do in scikit-learn.
+
+    hidden_layer_sizes: the width of the hidden layer, or of each.
+    alpha: the penalty on squared weights.
+    learning_rate_init: Adam's step size.
+    max_iter: the most passes over the training rows.
+    tol: training ends when ten passes lower the loss by less than this.
+    random_state: seeds the first weights and the order of the rows.
+    """
+
+    hidden_layer_sizes: Count | Sequence[Count] = (100,)
+    alpha: NonNegative = 1e-4
+    learning_rate_init: Positive = 0.01
+    max_iter: Count = 500
+    tol: NonNegative = 1e-3
+    random_state: Seed = 0
+
+    def learn(self, train: TrainingSet) -> Rule:
+        from sklearn.neural_network import MLPClassifier
+
+        if train.n_classes == 1:
+            return majority(train)
+        scaling, network = standardising(train), MLPClassifier(**self.settings())
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            # float32 also drops the last digits, in which one choice of units differs from another.
+            network.fit(scaling(train).astype(np.float32), train.labels)
+        if network.n_iter_ == self.max_iter:
+            note(f"The perceptron was still learning after max_iter={self.max_iter} passes. Allow more.")
+        layers = [np.vstack(parts) for parts in zip(network.coefs_, network.intercepts_, strict=True)]
+        widths = np.array([train.n_features, *(layer.shape[1] for layer in layers)])
+        return Layers(scaling, widths, np.concatenate(layers, axis=None, dtype=float), network.n_iter_)
+
+    @property
+    def n_iter_(self) -> int:
+        """The number of passes that `fit` made."""
+        return self.rule_.passes if isinstance(self.rule_, Layers) else 0

@@ -1,0 +1,62 @@
+"""The decision tree. scikit-learn grows it, and its nodes are kept as arrays."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from dimlab.authoring import Array, Classifier, Count, Rows, Rule, Seed, TrainingSet
+
+
+@dataclass(frozen=True, eq=False)
+class Branches(Rule):
+    """Each array has an entry per node. A row goes left if its column is at most the threshold."""
+
+    left: Array  # -1 at a leaf
+    right: Array
+    columns: Array
+    thresholds: Array
+    labels: Array
+
+    def __call__(self, rows: Rows) -> Array:
+        nodes, moving = np.zeros(len(rows), dtype=np.intp), np.arange(len(rows))
+        while len(moving := moving[self.left[nodes[moving]] >= 0]):
+            at = nodes[moving]
+            goes_left = rows.X[moving, self.columns[at]] <= self.thresholds[at]
+            nodes[moving] = np.where(goes_left, self.left[at], self.right[at])
+        return np.asarray(self.labels[nodes])
+
+
+class Tree(Classifier):
+    """A decision tree (CART). Its parameters mean what they do in scikit-learn.
+
+    criterion: the impurity that a split lowers.
+    max_depth: by default there is no limit.
+    min_samples_leaf: the fewest training rows in a leaf.
+    random_state: chooses among equally good splits.
+    """
+
+    criterion: Literal["gini", "entropy"] = "gini"
+    max_depth: Count | None = None
+    min_samples_leaf: Count = 1
+    random_state: Seed = 0
+
+    def learn(self, train: TrainingSet) -> Rule:
+        from scipy.stats import rankdata
+        from sklearn.tree import DecisionTreeClassifier
+
+        # scikit-learn rounds to float32 and merges values within 1e-7. Ranks survive both, in any units.
+        ranks = rankdata(train.X, "dense", axis=0).astype(np.float32)
+        grown = DecisionTreeClassifier(**self.settings()).fit(ranks, train.labels)
+        nodes, visits = grown.tree_, grown.decision_path(ranks).tocoo()
+        at_fork = nodes.children_left[visits.col] >= 0
+        row, fork = visits.row[at_fork], visits.col[at_fork]
+        values = train.X[row, nodes.feature[fork]]
+        goes_left = ranks[row, nodes.feature[fork]] <= nodes.threshold[fork]
+        below, above = np.full((2, nodes.node_count), np.nan)
+        np.fmax.at(below, fork[goes_left], values[goes_left])
+        np.fmin.at(above, fork[~goes_left], values[~goes_left])
+        # A hair past the middle, so that rounding does not decide for a value that lies on it.
+        thresholds = np.minimum(below + (above - below) * (0.5 + 1e-9), np.nextafter(above, below))
+        left, right, columns = np.array([nodes.children_left, nodes.children_right, nodes.feature])
+        return Branches(left, right, columns, np.nan_to_num(thresholds), nodes.value[:, 0].argmax(axis=1))

@@ -1,0 +1,73 @@
+"""Laplacian eigenmaps."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from scipy import sparse
+
+from dimlab.authoring import (
+    Bounds,
+    DirectEmbedding,
+    Embedding,
+    Features,
+    Graph,
+    Map,
+    Rows,
+    TrainingSet,
+    anchored,
+    bottom_eigen,
+    degrees,
+    heat_weights,
+    nearest_training_rows,
+    neighbour_graph,
+    neighbours,
+    reweighted,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class NeighbourShares(Features):
+    """W(x, i) / d(x) for the `k` nearest training rows. W falls to 0 at the next, so it is continuous."""
+
+    train: Rows
+    k: int
+    sparse: ClassVar[bool] = True
+
+    def __call__(self, rows: Rows) -> Graph:
+        near = nearest_training_rows(rows, self.train, self.k + 1)
+        # The small term shares the weight equally where all are equally far.
+        weights = np.maximum(1 - (near.distances / near.distances[:, -1:]) ** 2, 0) + 1e-8
+        return near.matrix(weights / weights.sum(axis=1, keepdims=True), len(self.train))
+
+
+class LaplacianEigenmaps(DirectEmbedding):
+    """Laplacian eigenmaps: L y = u D y on a neighbour graph, smallest u after the constant.
+
+    n_neighbors: the size of a neighbourhood. As in scikit-learn's SpectralEmbedding, the row itself counts.
+        By default 10, or a third of a tiny set.
+    weights: `connectivity` is 1 between mutual neighbours and 1/2 between others; `heat` is exp(-d^2 / the
+        mean of d^2).
+    """
+
+    n_neighbors: Annotated[int, Bounds(2)] | None = None
+    weights: Literal["connectivity", "heat"] = "connectivity"
+
+    def place(self, train: TrainingSet, count: int) -> Embedding:
+        k = (self.n_neighbors or min(10, max(3, len(train) // 3))) - 1
+        graph = self._graph(train, k)
+        roots = np.sqrt(degrees(graph))
+        scaling = sparse.diags_array(1 / roots)
+        values, vectors = bottom_eigen(sparse.eye_array(len(train)) - scaling @ graph @ scaling, count, roots)
+        coordinates = vectors / roots[:, None]
+        # 1 - u passes through 0 on the rough axes, where dividing by it would magnify noise without limit.
+        nystrom = Map(NeighbourShares(train, k), coordinates / np.maximum(1 - values, 0.5))
+        return Embedding(coordinates, anchored(nystrom, train, coordinates), values)
+
+    def _graph(self, train: TrainingSet, k: int) -> Graph:
+        lengths = neighbour_graph(train, k)
+        if self.weights == "heat":
+            return heat_weights(lengths)
+        near = neighbours(train, k)
+        chosen = near.matrix(np.ones(near.positions.shape), len(train))
+        return Graph(reweighted(lengths, np.ones(lengths.nnz)) + chosen.multiply(chosen.T)) / 2

@@ -1,0 +1,52 @@
+"""The features of spectral clustering."""
+
+from typing import Literal
+
+from dimlab.authoring import (
+    Count,
+    DirectEmbedding,
+    Embedding,
+    KernelForm,
+    LocalSteps,
+    Positive,
+    TrainingSet,
+    cluster_embedding,
+    gaussian_steps,
+    local_scales,
+    weighted_kernel_embedding,
+)
+
+
+class NJW(DirectEmbedding):
+    """Ng-Jordan-Weiss: top eigenvectors of D^-1/2 A D^-1/2, with rows scaled to unit length.
+
+    sigma: the width in A = exp(-d^2 / 2 sigma^2); by default the mean distance to the 7th neighbour.
+    """
+
+    sigma: Positive | None = None
+
+    def place(self, train: TrainingSet, count: int) -> Embedding:
+        return cluster_embedding(gaussian_steps(train, self.sigma), count)
+
+
+class SelfTuning(DirectEmbedding):
+    """Ng-Jordan-Weiss with a scale for each row: A = exp(-d^2 / (s_i s_j)).
+
+    n_neighbors: the neighbours that set a row's scale.
+    scale: the distance to the `last` of them, or the `mean` distance to them.
+    """
+
+    n_neighbors: Count = 7
+    scale: Literal["last", "mean"] = "last"
+
+    def place(self, train: TrainingSet, count: int) -> Embedding:
+        scales = local_scales(train, train, self.n_neighbors, self.scale)
+        steps = LocalSteps(train=train, scales=scales, k=self.n_neighbors, rule=self.scale)
+        return cluster_embedding(steps, count)
+
+
+class WKPCA(KernelForm):
+    """Weighted kernel PCA: each row weighs 1 / its sum of kernel values."""
+
+    def embed(self, train: TrainingSet, count: int) -> Embedding:
+        return weighted_kernel_embedding(train, self.kernel_object().fitted(train), count)
