@@ -37,7 +37,7 @@ def by_size(graph: Graph) -> list[tuple[Array, Array]]:
 
 
 def _weights(grams: Array, reg: float, first_share: Array | float = 1.0) -> Array:
-    """The w with sum 1 that minimises w'(G + reg tr(G) I)w. The first neighbour gets a share of that ridge."""
+    """The w with sum 1 that minimises w'(G + reg tr(G) I)w. The nearest gets a share of that ridge."""
     n, k, _ = grams.shape
     traces = np.einsum("ijj->i", grams)
     grams /= np.where(traces > 0, traces, 1)[:, None, None]

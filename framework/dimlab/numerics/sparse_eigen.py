@@ -30,7 +30,7 @@ def bottom_eigen(matrix: Graph, count: int, null: Array | None = None) -> Eigenp
         if _fills_in(matrix):
             with suppress(ArpackError):  # the values are too crowded to be found without an inverse
                 found = _lanczos(
-                    lambda x: norm * x - matrix @ x, lambda top: norm - top, null, count, norm, 60
+                    lambda x: norm * x - matrix @ x, lambda top: norm - top, null, count, norm, 200
                 )
         if found is None:
             shift = 1e-12 * norm
@@ -124,7 +124,7 @@ def _lanczos(
         tops, known = np.append(tops, values), np.vstack([known, vectors.T])
         found = _least(original(tops), known[1:].T, count, norm)
         # A rough value suffices where it is clearly worse than the last one kept.
-        for tolerance in (1e-2, 1e-4, 1e-11):
+        for tolerance in (1e-3, 1e-6, 1e-11):
             following = original(search(1, tolerance, spare=16 if restarts else 4)[0] * (1 + 4 * tolerance))[
                 0
             ]

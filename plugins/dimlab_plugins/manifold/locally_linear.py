@@ -1,0 +1,49 @@
+"""Locally linear embedding, and the cost that it shares with the methods built on it."""
+
+from scipy import sparse
+
+from dimlab.authoring import (
+    Count,
+    DirectEmbedding,
+    Eigenpairs,
+    Embedding,
+    Graph,
+    Positive,
+    TrainingSet,
+    barycentric_map,
+    bottom_singular,
+    reconstruction_weights,
+    shared,
+)
+
+
+def residual_matrix(train: TrainingSet, k: int, reg: float) -> Graph:
+    """I - W, which takes coordinates to the errors of their reconstruction."""
+    return Graph(sparse.eye_array(len(train)) - reconstruction_weights(train, k, reg))
+
+
+@shared
+def lle_axes(train: TrainingSet, k: int, reg: float, count: int) -> Eigenpairs:
+    return bottom_singular(residual_matrix(train, k, reg), count)
+
+
+class Reconstructing(DirectEmbedding):
+    """
+    n_neighbors: the rows that reconstruct each row; by default 12, or half of a smaller set.
+    reg: the ridge on a neighbourhood's Gram matrix, as a share of its trace.
+    """
+
+    n_neighbors: Count | None = None
+    reg: Positive = 1e-3
+
+    def neighbour_count(self, train: TrainingSet) -> int:
+        return self.n_neighbors or min(12, max(2, len(train) // 2))
+
+
+class LLE(Reconstructing):
+    """Locally linear embedding: each row stays the same weighted mean of its neighbours."""
+
+    def place(self, train: TrainingSet, count: int) -> Embedding:
+        k = self.neighbour_count(train)
+        values, vectors = lle_axes(train, k, self.reg, count)
+        return Embedding(vectors, barycentric_map(train, vectors, k, self.reg), values)

@@ -1,0 +1,103 @@
+"""Overlapping patches of training rows, their tangent coordinates, and sums of a form on each."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from dimlab.authoring import (
+    Array,
+    Graph,
+    Rows,
+    by_size,
+    edges,
+    from_edges,
+    local_grams,
+    neighbour_graph,
+    neighbours,
+    note,
+    shared,
+)
+
+
+@shared
+def overlapping_patches(train: Rows, k: int, overlap: int) -> Graph:
+    """A row for each patch, with its members as columns. No row is left out, and no part can move alone.
+
+    A patch is a row's `k` neighbours, and the row itself if it is nobody's neighbour.
+    """
+    n = len(train)
+    if k >= n:
+        return Graph(np.ones((1, n)))
+    near = neighbours(train, k)
+    patches = near.matrix(np.ones((n, k)), n)
+    patches = Graph(patches + sparse.diags_array((patches.sum(axis=0) == 0).astype(float)))
+    bodies = _rigid_bodies(patches, overlap)
+    if not bodies.any():
+        return patches
+    starts, ends = _joints(neighbour_graph(train, k), bodies)
+    if csgraph.connected_components(patches, directed=False)[0] <= bodies.max():
+        note(
+            "Some neighbourhoods share too few rows to be aligned, and were bridged. "
+            "A larger n_neighbors may join them."
+        )
+    whole = Graph(patches + sparse.eye_array(n))
+    return Graph(sparse.vstack([patches, whole[starts] + whole[ends]]).sign())
+
+
+def _rigid_bodies(patches: Graph, overlap: int) -> Array:
+    """Number the patches by body. Two bodies become one when they share `overlap` rows."""
+    bodies, members = np.arange(patches.shape[0]), patches
+    while True:
+        count, merged = csgraph.connected_components(members @ members.T >= overlap, directed=False)
+        bodies, before = merged[bodies], np.arange(len(merged))
+        if count in (1, len(merged)):
+            return bodies
+        members = (from_edges(merged, before, np.ones(len(merged)), len(merged))[:count] @ members).sign()
+
+
+def _joints(lengths: Graph, bodies: Array) -> tuple[Array, Array]:
+    """The ends of the shortest edges that join the bodies into one."""
+    starts, ends = edges(lengths)
+    count, order = bodies.max() + 1, np.argsort(lengths.data.astype(np.float32), kind="stable")
+    order = order[bodies[starts[order]] < bodies[ends[order]]]
+    first, second = bodies[starts[order]], bodies[ends[order]]
+    shortest = np.unique(first.astype(np.int64) * count + second, return_index=True)[1]
+    tree = csgraph.minimum_spanning_tree(from_edges(first[shortest], second[shortest], shortest + 1.0, count))
+    kept = order[tree.data.astype(int) - 1]
+    return starts[kept], ends[kept]
+
+
+def tangent_coordinates(X: Array, members: Array, size: int) -> Array:
+    """Each patch on its `size` principal axes, as unit columns. A patch with fewer axes gets zeros."""
+    if X.shape[1] < members.shape[1]:
+        offsets = X[members] - X[members[:, :1]]
+        offsets -= offsets.mean(axis=1, keepdims=True)
+        values, axes = np.linalg.eigh(offsets.mT @ offsets)
+        columns = offsets @ axes[..., -size:]
+    else:
+        grams = local_grams(X[members[:, 0]], X, members)
+        grams -= grams.mean(axis=1, keepdims=True)
+        grams -= grams.mean(axis=2, keepdims=True)
+        values, axes = np.linalg.eigh(grams)
+        columns = axes[..., -size:]
+    real = values[:, None, -size:] > 1e-13 * values[:, None, -1:]
+    columns = columns - columns.mean(axis=1, keepdims=True)
+    return np.asarray(columns / np.where(real, np.linalg.norm(columns, axis=1, keepdims=True), np.inf))
+
+
+def summed_form(patches: Graph, form: Callable[[Array], Array]) -> Graph:
+    """The sum over patches of a matrix on each one's members. `form` takes a batch of patches."""
+    n = patches.shape[1]
+    total = Graph((n, n))
+    for _, places in by_size(patches):
+        members = patches.indices[places]
+        slots, k = np.arange(members.size + 1), members.shape[1]
+        # A product adds the blocks up without sorting their entries.
+        stacked = Graph(
+            (form(members).ravel(), members.repeat(k, axis=0).ravel(), slots * k), (members.size, n)
+        )
+        owners = Graph((np.ones(members.size), members.ravel(), slots), (members.size, n))
+        total = total + Graph(owners.T) @ stacked
+    return Graph(total)
