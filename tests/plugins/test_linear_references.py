@@ -8,7 +8,7 @@ from scipy import linalg
 from sklearn import datasets, decomposition
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from dimlab import NotApplicable, make_reducer
+from dimlab import DimlabWarning, NotApplicable, make_reducer
 from textbook import assert_same_axes, classes, leading, scatters
 
 tall_and_wide = pytest.mark.parametrize("features", [7, 90])
@@ -123,7 +123,8 @@ def test_null_lda_names_the_remedy_when_there_is_no_null_space():
 
 def test_null_lda_finds_a_null_space_in_tall_rows():
     X, y, _ = classes(7)
-    axes = make_reducer("null_lda").fit(np.column_stack([X, y]), y).components_
+    with pytest.warns(DimlabWarning, match="too narrow"):
+        axes = make_reducer("null_lda").fit(np.column_stack([X, y]), y).components_
     np.testing.assert_allclose(abs(axes), [[0] * 7 + [1]], atol=1e-9)
 
 

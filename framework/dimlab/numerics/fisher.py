@@ -89,12 +89,15 @@ def balanced_span(train: TrainingSet) -> Span:
 
 @shared
 def chosen_ridge(train: Span) -> float:
-    """The amount to add to Sw's diagonal: halfway, on a log scale, from the validated one to a typical one.
-
-    Validation alone suits regression. For nearest neighbours it is too high with few rows, too low with many.
-    """
-    validated = _validated_ridge(train)
-    return validated * float(np.clip(np.sqrt(0.15 * mean_within_variance(train) / validated), 0.1, 10))
+    """The amount to add to Sw's diagonal."""
+    validated, unit = _validated_ridge(train), mean_within_variance(train)
+    if not train.is_linear:
+        return validated
+    # Validation suits regression. For nearest neighbours its ridge is too high with few rows and too low
+    # with many, so it is drawn halfway to a typical one, and kept below a feature's own variance.
+    per_feature = unit * train.n_features / np.count_nonzero(column_variances(train.source))
+    tempered = min(np.sqrt(validated * 0.2 * unit), per_feature)
+    return float(np.clip(tempered, validated / 100, validated * 10))
 
 
 def _validated_ridge(train: Span) -> float:

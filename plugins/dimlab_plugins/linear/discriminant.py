@@ -16,6 +16,7 @@ from dimlab.authoring import (
     between_shares,
     fisher_axes,
     linear_span,
+    note,
     null_axes,
 )
 
@@ -79,4 +80,6 @@ class NullLDA(LinearEmbedding):
                 "The within-class scatter has no null space: rows of one class differ in every direction in "
                 "which the data vary. null_lda is for data with more features than rows. Use lda."
             )
+        if len(axes.values) < min(count, train.n_classes - 1):
+            note("The null space of Sw is too narrow to separate all the classes. lda usually does better.")
         return axes
