@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from dimlab.authoring import (
     Array,
@@ -24,7 +25,7 @@ from dimlab.authoring import (
     reconstruction_weights,
     same_class_neighbours,
     scatter,
-    top_eigen,
+    tied_with_next,
     total_scatter,
     undirected,
 )
@@ -66,27 +67,35 @@ class OLPP(LPP):
     """Orthogonal LPP: each unit axis is the best of those at right angles to the axes before it."""
 
     def axes(self, train: Span, count: int) -> Eigenpairs:
-        # In the basis of all LPP's axes the ratio is a'Ma / a'a, and each new axis bars one direction.
+        # In the basis of all LPP's axes the ratio is diagonal, and each new axis bars one direction.
         ratios, basis = super().axes(train, train.n_features)
-        matrix, barred = np.diag(ratios), np.empty((len(ratios), 0))
-        values, axes = np.empty(0), np.empty((len(basis), 0))
-        while len(values) < min(count, len(ratios)):
-            best, mixtures = top_eigen(matrix, 1)  # more than one, if they tie
-            new = _orthonormal(basis @ mixtures, beside=axes)
-            values, axes = np.append(values, best), np.hstack([axes, new])
-            normals = _orthonormal(basis.T @ new, beside=barred)
-            barred = np.hstack([barred, normals])
-            # Project them out of M, and give them a negative eigenvalue, so that they never win again.
-            image = matrix @ normals
-            image -= normals @ (normals.T @ image - ratios[0] * np.eye(len(best))) / 2
-            matrix -= np.hstack([normals, image]) @ np.hstack([image, normals]).T
-        return Eigenpairs(values, axes)
+        values, axes, barred = np.empty(0), np.empty((0, len(basis))), np.empty((0, len(ratios)))
+        # One more than asked for shows whether a tie reaches past the last.
+        while len(values) < len(ratios) and (len(values) <= count or tied_with_next(values)[-1]):
+            value, mixture = _best_allowed(ratios, barred)
+            values, axes = np.append(values, value), _extended(axes, basis @ mixture)
+            barred = _extended(barred, axes[-1] @ basis)
+        return Eigenpairs(values, axes.T)
 
 
-def _orthonormal(columns: Array, beside: Array) -> Array:
+def _best_allowed(diagonal: Array, barred: Array) -> tuple[float, Array]:
+    """The top eigenpair of a positive diagonal matrix, at right angles to the orthonormal rows `barred`."""
+
+    def allowed(vector: Array) -> Array:
+        return np.asarray(vector - barred @ vector @ barred)
+
+    start = allowed(np.random.default_rng(len(barred)).normal(size=len(diagonal)))
+    if len(barred) == len(diagonal) - 1:
+        return float(np.average(diagonal, weights=start**2)), start
+    matrix = LinearOperator((len(start),) * 2, lambda a: allowed(diagonal * allowed(a)), dtype=float)
+    values, vectors = eigsh(matrix, 1, which="LA", v0=start, tol=1e-12)
+    return values[0], vectors[:, 0]
+
+
+def _extended(orthonormal: Array, row: Array) -> Array:
     for _ in range(2):  # the second pass removes the rounding error of the first
-        columns = np.linalg.qr(columns - beside @ (beside.T @ columns))[0]
-    return columns
+        row = row - orthonormal @ row @ orthonormal
+    return np.vstack([orthonormal, row / np.linalg.norm(row)])
 
 
 class SLPP(RidgedEmbedding):
