@@ -3,6 +3,7 @@
 import numpy as np
 
 from dimlab.authoring import (
+    Array,
     Eigenpairs,
     RidgedEmbedding,
     Span,
@@ -23,7 +24,7 @@ class FoleySammon(RidgedEmbedding):
         whitening, to_input = 1 / np.sqrt(train.variances + added), train.map.weights
         means, barred = between_factor(train) * whitening, np.empty((0, train.n_features))
         shares: list[float] = []
-        axes = []
+        axes: list[Array] = []
         while len(axes) < train.n_features:
             values, mixtures = top_eigen(means @ means.T, 1)
             # Tied axes come as a whole, or the cut would depend on the solver.
