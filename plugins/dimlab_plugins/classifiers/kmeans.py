@@ -2,13 +2,21 @@
 
 import warnings
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
 
 from dimlab.authoring import Classifier, Count, ExtraScore, NotApplicable, Rows, Seed, TrainingSet
 from dimlab_plugins.classifiers.nearest import Vote
 from dimlab_plugins.classifiers.units import unit_free
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding them takes longer than a small fit."""
+    return ThreadpoolController()
 
 
 class KMeans(Classifier):
@@ -31,8 +39,10 @@ class KMeans(Classifier):
             raise NotApplicable(f"n_clusters={k} is more than the {len(train)} training rows. Use fewer.")
         scaling = unit_free(train)
         found = cluster.KMeans(k, n_init=self.n_init, random_state=self.random_state)
-        # It warns of empty clusters, which are dropped below.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with (
+            _thread_pools().limit(limits=1, user_api="openmp"),  # on busy cores, threads mostly wait
+            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),  # of empty clusters
+        ):
             # Rounding drops the last digits, in which units differ, and which would otherwise break ties.
             found.fit(scaling(train).round(8))
         members = np.zeros((k, train.n_classes), dtype=int)

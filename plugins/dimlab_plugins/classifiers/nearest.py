@@ -41,7 +41,7 @@ class Vote(Rule):
 
 def majority(train: TrainingSet) -> Vote:
     """The commonest class for every row: the rule where there is nothing to learn."""
-    return Vote(train.X[:1], train.class_sizes.argmax(keepdims=True))
+    return Vote(train.X[:1], train.class_sizes.argmax(axis=0, keepdims=True))
 
 
 class KNN(Classifier):
