@@ -92,7 +92,7 @@ def compare(
         parts = {"reducer": _as_component("reducer", reducer), **common}
         for kind in ("reducer", "classifier"):
             given = reducer if kind == "reducer" else classifier
-            if isinstance(given, str) and "random_state" in parts[kind].settings():
+            if not isinstance(given, Component) and "random_state" in parts[kind].settings():
                 parts[kind].set_params(random_state=seed)
         config = {"dataset": {"name": data.name}} | {key: _plain(key, part) for key, part in parts.items()}
         runs.append(Run(label=label, data=data, config=config, **parts))

@@ -1,14 +1,27 @@
 """Any scikit-learn estimator as a reducer or a classifier."""
 
+from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import wraps
+from importlib.util import find_spec
+from inspect import signature
 from numbers import Integral
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import clone
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.utils import get_tags
 
 from dimlab.components.classifier import Classifier, Rule
+from dimlab.components.component import Component
+from dimlab.components.direct import DirectEmbedding
+from dimlab.components.parameters import REQUIRED, Parameter, Seed, parameters_of
 from dimlab.components.reducer import Reducer
+from dimlab.errors import InputError, NotApplicable, unknown
+from dimlab.numerics.barycentric import barycentric_map
 from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.maps import Features
 from dimlab.numerics.rows import Array, Rows, TrainingSet
@@ -19,7 +32,7 @@ class Transformed(Features):
     estimator: Any
 
     def __call__(self, rows: Rows) -> Array:
-        return np.asarray(self.estimator.transform(rows.X.copy()), dtype=float)
+        return _dense(self.estimator.transform(rows.X.copy()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,33 +43,267 @@ class Predicted(Rule):
         return np.asarray(self.estimator.predict(rows.X.copy()))
 
 
-class EstimatorReducer(Reducer):
-    """
-    estimator: an unfitted transformer. `dims` sets its `n_components`, if that is a count or `None`.
+def _keeping_other_keywords(init: Any) -> Any:
+    declared = signature(init).parameters
+
+    @wraps(init)
+    def __init__(self: Any, *args: Any, **settings: Any) -> None:
+        init(self, *args, **{key: value for key, value in settings.items() if key in declared})
+        for key in settings.keys() - declared.keys():
+            if getattr(self, key, REQUIRED) is not settings[key]:
+                setattr(self, key, settings[key])
+
+    return __init__
+
+
+class Adapter(Component):
+    """Lends a component the parameters of an estimator: `class ICA(AdaptedReducer, wraps=FastICA)`.
+
+    `wraps` is a class, an instance whose settings become the defaults, or a class's dotted name, which is
+    imported only when the component is used. Parameters that the subclass declares replace the estimator's.
     """
 
-    estimator: Any
+    wrapped: ClassVar[Any] = None
+    install: ClassVar[str] = ""  # the command that installs the estimator's library
+    withheld: ClassVar[tuple[str, ...]] = ()  # parameters of the estimator that are no keys
+
+    def __init_subclass__(cls, wraps: Any = None, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if wraps is not None:
+            cls.wrapped = wraps
+        cls.__init__ = _keeping_other_keywords(cls.__init__)  # type: ignore[method-assign]
+
+    @classmethod
+    def unavailable(cls) -> str:
+        """Why the component cannot run, if its library is not installed. It imports nothing."""
+        if not isinstance(cls.wrapped, str) or find_spec(package := cls.wrapped.partition(".")[0]):
+            return ""
+        remedy = f"Run: {cls.install}" if cls.install else "Install it."
+        return f"{cls.__name__} needs the package {package}, which is not installed. {remedy}"
+
+    @classmethod
+    def source(cls) -> Any:
+        """The estimator's class or instance."""
+        if reason := cls.unavailable():
+            raise NotApplicable(reason)
+        return resolve_name(cls.wrapped) if isinstance(cls.wrapped, str) else cls.wrapped
+
+    @classmethod
+    def borrowed_parameters(cls, importing: bool) -> Mapping[str, Parameter]:
+        if cls.wrapped is None or (isinstance(cls.wrapped, str) and (not importing or cls.unavailable())):
+            return {}
+        source = cls.source()
+        if isinstance(source, type):
+            named = (p for p in signature(source).parameters.values() if p.kind is not p.VAR_KEYWORD)
+            owner, defaults = source, {p.name: p.default for p in named if p.kind is not p.VAR_POSITIONAL}
+        else:
+            owner, defaults = type(source), source.get_params(deep=False)
+        if defaults.get("random_state", 0) is None:
+            defaults["random_state"] = 0
+        return {
+            name: Parameter(name, Any, default, f"as in {owner.__name__}.")
+            for name, default in defaults.items()
+            if name not in ("name", *cls.withheld)  # `reducer.name` is the component's own
+        }
+
+    @classmethod
+    def _get_param_names(cls) -> list[str]:
+        return sorted(parameters_of(cls, importing=True))
+
+    def __getattr__(self, name: str) -> Any:
+        # Defaults are not set in `__init__`, where scikit-learn allows only what the signature names.
+        is_private = name.startswith("_") or name.endswith("_")
+        if is_private or name not in (borrowed := self.borrowed_parameters(importing=True)):
+            return super().__getattribute__(name)
+        return borrowed[name].default
+
+    def settings(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in parameters_of(type(self), importing=True)}
+
+    def validate(self) -> None:
+        super().validate()
+        if self.unavailable():
+            return  # a fit will say so, and a sweep goes on without it
+        name, settings = type(self).__name__, self.settings()
+        for key in vars(self).keys() - settings.keys():
+            if not (key.startswith("_") or key.endswith("_")):
+                raise unknown(f"parameter of {name}:", key, settings)
+        try:
+            estimator = self.unfitted()
+            if hasattr(estimator, "_parameter_constraints"):
+                estimator._validate_params()
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{name}: {error}") from error
+
+    def arguments(self) -> dict[str, Any]:
+        """What the estimator is made with."""
+        borrowed = self.borrowed_parameters(importing=True)
+        return {key: value for key, value in self.settings().items() if key in borrowed}
+
+    def unfitted(self) -> Any:
+        """A fresh estimator, in which every seed is set."""
+        source, arguments = self.source(), self.arguments()
+        given = {key: value for key, value in arguments.items() if value is not REQUIRED}
+        estimator = clone(source(**given) if isinstance(source, type) else clone(source).set_params(**given))
+        return _seeded(estimator, 0)
+
+
+class _Transforming(Reducer):
+    """A reducer that fits an estimator. `n_components` and `dims` set the estimator's `size_parameter`."""
+
+    size_parameter: ClassVar[str] = "n_components"
     sliceable: ClassVar[bool] = False
+
+    @abstractmethod
+    def unfitted(self) -> Any: ...
+
+    @property
+    def own_size(self) -> Any:
+        return self.unfitted().get_params().get(self.size_parameter, "absent")
 
     @property
     def resizable(self) -> bool:
         # A rule such as PCA's share of the variance is the estimator's own to apply.
-        return isinstance(self.estimator.get_params().get("n_components", "absent"), Integral | None)
+        return isinstance(self.own_size, Integral | None) or self.own_size == "auto"
+
+    def natural_size(self, train: TrainingSet) -> int:
+        return int(self.own_size) if isinstance(self.own_size, Integral) else super().natural_size(train)
+
+    def limit(self, train: TrainingSet) -> int:
+        """The most axes that the estimator can give."""
+        classes = [train.n_classes - 1] if self.supervised and is_classifier(self.unfitted()) else []
+        return min(len(train), train.n_features, *classes)
+
+    def sized(self, train: TrainingSet, count: int) -> Any:
+        """The unfitted estimator for `count` axes of these rows."""
+        size = {self.size_parameter: min(count, self.limit(train))} if self.resizable else {}
+        return self.unfitted().set_params(**size)
+
+    def targets(self, train: TrainingSet) -> Array | None:
+        return train.labels.copy() if self.supervised else None
+
+    def fitted(self, train: TrainingSet, count: int) -> Any:
+        """The estimator, fitted on `train` for at most `count` axes."""
+        estimator = self.sized(train, count)
+        try:
+            estimator.fit(train.X.copy(), self.targets(train))
+        except ValueError as error:
+            if self.resizable and self.size_parameter in str(error).replace("`", " ").split():
+                raise NotApplicable(f"{error} Ask for fewer dimensions.") from error
+            raise
+        self._iterations = getattr(estimator, "n_iter_", None)
+        return estimator
+
+    def describe_fit(self, train: TrainingSet) -> None:
+        if (iterations := vars(self).get("_iterations")) is not None:
+            self.n_iter_ = int(np.max(iterations, initial=0))
 
     def embed(self, train: TrainingSet, count: int) -> Embedding:
-        estimator = clone(self.estimator)
-        if self.resizable:
-            estimator.set_params(n_components=min(count, len(train), train.n_features))
-        features = Transformed(estimator.fit(train.X.copy(), train.labels if train.has_labels else None))
+        features = Transformed(self.fitted(train, count))
         return Embedding(features(train), features)
 
 
-class EstimatorClassifier(Classifier):
+class _Predicting(Classifier):
+    @abstractmethod
+    def unfitted(self) -> Any: ...
+
+    def learn(self, train: TrainingSet) -> Rule:
+        estimator = self.unfitted()
+        estimator.fit(train.X.copy(), train.labels.copy())
+        return Predicted(estimator)
+
+
+class _AsTheEstimatorSays:
+    """`supervised`, found out when it is first asked for, on a class or an instance."""
+
+    def __get__(self, instance: Any, cls: Any) -> bool:
+        if instance is None and (cls.wrapped is None or cls.unavailable()):
+            return False
+        return _needs_labels((cls() if instance is None else instance).unfitted())
+
+
+class AdaptedReducer(Adapter, _Transforming):
+    """A transformer as a plugin. `size` names its parameter for the number of dimensions."""
+
+    supervised: ClassVar[bool] = _AsTheEstimatorSays()  # type: ignore[assignment]
+    withheld: ClassVar[tuple[str, ...]] = ("n_components",)
+
+    def __init_subclass__(cls, size: str | None = None, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if size is not None:
+            cls.size_parameter, cls.withheld = size, (size, *cls.withheld)
+
+    def validate(self) -> None:
+        super().validate()
+        if not (
+            self.unavailable() or isinstance(self, DirectEmbedding) or hasattr(self.source(), "transform")
+        ):
+            raise InputError(f"{type(self).__name__} cannot map new rows. Derive it from AdaptedEmbedding.")
+
+
+class AdaptedEmbedding(DirectEmbedding, AdaptedReducer):
+    """For an estimator that has no `transform`, or one in which new rows affect each other.
+
+    A new row is rebuilt from its nearest training rows, and takes the same mix of their coordinates.
     """
-    estimator: an unfitted classifier.
+
+    def inputs(self, train: TrainingSet) -> TrainingSet:
+        """The rows as the estimator sees them."""
+        return train
+
+    def place(self, train: TrainingSet, count: int) -> Embedding:
+        estimator = self.sized(train, count)
+        coordinates = _dense(estimator.fit_transform(self.inputs(train).X.copy(), self.targets(train)))
+        return Embedding(coordinates, barycentric_map(train, coordinates, 5))
+
+
+class AdaptedClassifier(Adapter, _Predicting):
+    """A classifier as a plugin."""
+
+
+class _Holding(Component):
+    """
+    estimator: an unfitted estimator.
+    random_state: the seed for those of its parts that have none.
     """
 
     estimator: Any
+    random_state: Seed = 0
 
-    def learn(self, train: TrainingSet) -> Rule:
-        return Predicted(clone(self.estimator).fit(train.X.copy(), train.labels))
+    def unfitted(self) -> Any:
+        return _seeded(clone(self.estimator), self.random_state)
+
+
+class EstimatorReducer(_Holding, _Transforming):
+    """A transformer that was given to `compare`."""
+
+    @property
+    def supervised(self) -> bool:  # type: ignore[override]
+        return _needs_labels(self.estimator)
+
+
+class EstimatorClassifier(_Holding, _Predicting):
+    """A classifier that was given to `compare`."""
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    unset = [key for key, value in estimator.get_params().items() if value is None]
+    estimator.set_params(**{key: seed for key in unset if key.rpartition("__")[2] == "random_state"})
+    return estimator
+
+
+def _needs_labels(estimator: Any) -> bool:
+    """Whether it or any of its parts, as in a pipeline, cannot be fitted without `y`."""
+    for part in (estimator, *estimator.get_params().values()):
+        if isinstance(part, BaseEstimator) and get_tags(part).target_tags.required:
+            return True
+        # SelectKBest's tags allow for a score that needs no labels, so its score is asked too.
+        for function in filter(callable, (getattr(part, "fit", None), getattr(part, "score_func", None))):
+            _, *others = signature(function).parameters.values()
+            if others and others[0].default is REQUIRED and others[0].kind is others[0].POSITIONAL_OR_KEYWORD:
+                return True
+    return False
+
+
+def _dense(matrix: Any) -> Array:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=float)

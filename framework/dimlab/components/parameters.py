@@ -69,9 +69,14 @@ class Parameter:
             raise InputError(f"{owner}: {self.name} must be {self.accepted}, not {value!r}.")
 
 
-def parameters_of(cls: type) -> Mapping[str, Parameter]:
-    """The parameters of `cls`, described by the `name: text` lines of its own and its bases' docstrings."""
-    return _read_parameters(cls)
+def parameters_of(cls: type, *, importing: bool = False) -> Mapping[str, Parameter]:
+    """The parameters of `cls`, described by the `name: text` lines of its own and its bases' docstrings.
+
+    An adapter also has its estimator's. Those that need a library to be imported come only with `importing`.
+    """
+    own = _read_parameters(cls)
+    borrowed = cls.borrowed_parameters(importing) if hasattr(cls, "borrowed_parameters") else {}
+    return {**own, **borrowed, **own} if borrowed else own
 
 
 @cache

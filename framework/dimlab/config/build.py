@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from dimlab.components.adapters import Adapter
 from dimlab.components.dataset import Data
 from dimlab.components.parameters import Parameter, Seed, parameters_of
-from dimlab.config.tree import Tree, frozen
+from dimlab.config.tree import Tree, frozen, is_plain
 from dimlab.errors import InputError
 from dimlab.plan.run import Run, parse_dims
 from dimlab.registry.catalogue import lookup, make
@@ -25,10 +26,18 @@ class RunSpec:
     swept: Mapping[str, Any] = field(default_factory=dict)
 
 
-def config_keys(kind: str, name: str) -> dict[str, Parameter]:
+def takes_kernel(reducer: str) -> bool:
+    """Whether the `kernel` group reaches it. An adapted estimator's kernel is a parameter like any other."""
+    cls = lookup("reducer", reducer).cls
+    return "kernel" in parameters_of(cls) and not issubclass(cls, Adapter)
+
+
+def config_keys(kind: str, name: str, importing: bool = True) -> dict[str, Parameter]:
     """The parameters that `kind.*` keys set. A reducer's kernel is not one: it has a group of its own."""
-    parameters = parameters_of(lookup(kind, name).cls)
-    return {key: value for key, value in parameters.items() if (kind, key) != ("reducer", "kernel")}
+    parameters = dict(parameters_of(lookup(kind, name).cls, importing=importing))
+    if kind == "reducer" and takes_kernel(name):
+        del parameters["kernel"]
+    return parameters
 
 
 def effective_config(tree: Tree) -> Tree:
@@ -41,7 +50,7 @@ def effective_config(tree: Tree) -> Tree:
 
     config: Tree = {}
     for kind in PIPELINE:
-        if kind != "kernel" or "kernel" in parameters_of(lookup("reducer", config["reducer"]["name"]).cls):
+        if kind != "kernel" or takes_kernel(config["reducer"]["name"]):
             config[kind] = _effective_component(kind, tree.get(kind), tree["seed"])
     if dims != "auto":
         config["reducer"].pop("n_components", None)
@@ -59,6 +68,9 @@ def _effective_component(kind: str, node: Any, seed: int) -> Tree:
             f"with `- override /{kind}: NAME` under `defaults`."
         )
     keys = config_keys(kind, node["name"])
+    # An estimator that is imported only now has left no defaults in its group's node.
+    late = keys.keys() - config_keys(kind, node["name"], importing=False).keys() - {"random_state"}
+    node = {key: keys[key].default for key in late if is_plain(keys[key].default)} | node
     settings = {key: node[key] for key in keys if node.get(key, UNSET) != UNSET}
     if "random_state" in keys and settings.get("random_state") is None:
         settings["random_state"] = seed

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from dimlab.config.build import PIPELINE, config_keys
 from dimlab.config.tree import Tree
-from dimlab.errors import InputError, unknown
+from dimlab.errors import InputError
+from dimlab.registry.catalogue import lookup, unknown_setting
 
 COMMAND_KEYS = ("n_jobs", "output", "tracking")  # they change no result, and hold for a whole sweep
 
@@ -35,11 +36,12 @@ class KeyUse:
                     f"{key} has no effect, as no reducer here takes a kernel. Choose one that does, such as "
                     "reducer=kpca. A classifier's kernel is classifier.kernel."
                 )
-            if key == "reducer.kernel":
-                raise InputError("Choose a reducer's kernel with kernel=NAME, not with reducer.kernel.")
             known = {f"{kind}.{parameter}" for name in names for parameter in config_keys(kind, name)}
+            if key == "reducer.kernel" and key not in known:
+                raise InputError("Choose a reducer's kernel with kernel=NAME, not with reducer.kernel.")
             if dot and f"{kind}.{parameter.partition('.')[0]}" not in known:
-                raise unknown(f"key for {kind} {', '.join(names)}:", key, known)
+                owners = [lookup(kind, name).cls for name in names]
+                raise unknown_setting(f"key for {kind} {', '.join(names)}:", key, known, owners)
 
     def _is_left_over(self, key: str, kind: str) -> bool:
         """Whether a preset meant this key for a component that the command line has replaced."""

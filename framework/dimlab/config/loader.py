@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import cast
 
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
@@ -21,7 +21,7 @@ from yaml import YAMLError
 from dimlab.components.parameters import REQUIRED
 from dimlab.config.build import PIPELINE, UNSET, config_keys
 from dimlab.config.presets import CONF
-from dimlab.config.tree import Tree, flatten
+from dimlab.config.tree import Tree, flatten, is_plain
 from dimlab.errors import InputError, unknown
 from dimlab.registry.catalogue import entries
 
@@ -133,16 +133,11 @@ def _store_groups() -> None:
     """An option for each component, holding its constructor's defaults."""
     for kind in PIPELINE:
         for name, entry in entries(kind).items():
-            defaults = {key: parameter.default for key, parameter in config_keys(kind, name).items()}
+            keys = config_keys(kind, name, importing=False)
+            defaults = {key: parameter.default for key, parameter in keys.items()}
             node = {
                 key: UNSET if default is REQUIRED else None if key == "random_state" else default
                 for key, default in defaults.items()
-                if default is REQUIRED or _is_plain(default)
+                if default is REQUIRED or is_plain(default)
             }
             ConfigStore.instance().store(name, {"name": name, **node}, group=kind, provider=entry.plugin)
-
-
-def _is_plain(value: Any) -> bool:
-    if isinstance(value, list | tuple):
-        return all(map(_is_plain, value))
-    return value is None or type(value) in (bool, int, float, str)

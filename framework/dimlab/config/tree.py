@@ -41,6 +41,13 @@ def frozen(value: Any) -> Any:
     return (bool, value) if isinstance(value, bool) else value
 
 
+def is_plain(value: Any) -> bool:
+    """Whether a config can hold this value."""
+    if isinstance(value, list | tuple):
+        return all(map(is_plain, value))
+    return value is None or type(value) in (bool, int, float, str)
+
+
 def as_text(value: Any) -> str:
     """A value as users type it."""
     if isinstance(value, list | tuple):

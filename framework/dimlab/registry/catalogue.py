@@ -1,12 +1,13 @@
 """Every component that a user can name, by kind."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import pluggy
 
+from dimlab.components.adapters import Adapter
 from dimlab.components.component import Component
 from dimlab.components.parameters import REQUIRED, parameters_of
 from dimlab.errors import InputError, unknown
@@ -57,10 +58,10 @@ def lookup(kind: str, name: str) -> Entry:
 def make(kind: str, name: str, /, **settings: Any) -> Any:
     """The named component, with its settings checked."""
     cls = lookup(kind, name).cls
-    parameters = parameters_of(cls)
+    parameters = parameters_of(cls, importing=True)
     for key, value in settings.items():
         if key not in parameters:
-            raise unknown(f"parameter of {kind} {name}:", key, parameters)
+            raise unknown_setting(f"parameter of {kind} {name}:", key, parameters, [cls])
         parameters[key].check(value, f"{kind} {name}")
     for key, parameter in parameters.items():
         if parameter.default is REQUIRED and key not in settings:
@@ -68,6 +69,18 @@ def make(kind: str, name: str, /, **settings: Any) -> Any:
     component = cls(**settings)
     component.validate()
     return component
+
+
+def unavailable(cls: type[Component]) -> str:
+    """Why a component cannot run here, or nothing if it can."""
+    return cls.unavailable() if issubclass(cls, Adapter) else ""
+
+
+def unknown_setting(
+    what: str, key: str, known: Iterable[str], owners: Iterable[type[Component]]
+) -> InputError:
+    """`unknown`, with a word on the libraries whose parameters cannot be known."""
+    return InputError(" ".join([str(unknown(what, key, known)), *filter(None, map(unavailable, owners))]))
 
 
 def name_of(kind: str, component: Component) -> str:

@@ -1,29 +1,51 @@
 """Kernels that fall with a distance."""
 
+from abc import abstractmethod
 from dataclasses import replace
 from typing import Self
 
 import numpy as np
+from scipy.spatial.distance import cdist, pdist, squareform
 
 from dimlab.authoring import (
     Array,
     InputError,
     Kernel,
+    NotApplicable,
     Positive,
     Rows,
     median_squared_distance,
+    note,
+    require_square,
+    shared,
     squared_distances,
+    typical,
 )
 
 
-class RBF(Kernel):
+class Radial(Kernel):
+    """exp(-gamma d(x, y)), where by default gamma is 1 / the median of d over the training rows."""
+
+    gamma: Positive | None = None
+
+    @abstractmethod
+    def distances(self, rows: Rows, train: Rows) -> Array: ...
+
+    def fitted(self, train: Rows) -> Self:
+        return self if self.gamma else replace(self, gamma=1 / typical(self.distances(train, train)))
+
+    def matrix(self, rows: Rows, train: Rows) -> Array:
+        exponent: Array = self.distances(rows, train) * -(self.gamma or 1)
+        return np.exp(exponent, out=exponent)
+
+
+class RBF(Radial):
     """exp(-gamma |x-y|^2)
 
     gamma: by default 1 / the median squared distance of the training rows.
     sigma: another way to give the width: gamma = 1 / sigma^2.
     """
 
-    gamma: Positive | None = None
     sigma: Positive | None = None
 
     def validate(self) -> None:
@@ -38,6 +60,49 @@ class RBF(Kernel):
             self, sigma=None, gamma=self.sigma**-2 if self.sigma else 1 / median_squared_distance(train)
         )
 
-    def matrix(self, rows: Rows, train: Rows) -> Array:
-        exponent: Array = squared_distances(rows, train) * -(self.gamma or 1)
-        return np.exp(exponent, out=exponent)
+    def distances(self, rows: Rows, train: Rows) -> Array:
+        return squared_distances(rows, train)
+
+
+class Laplacian(Radial):
+    """exp(-gamma sum |x_i-y_i|)
+
+    gamma: by default 1 / the median of that sum over the training rows.
+    """
+
+    def distances(self, rows: Rows, train: Rows) -> Array:
+        return _city_block_distances(rows, train)
+
+
+class ChiSquared(Radial):
+    """exp(-gamma sum (x_i-y_i)^2 / (x_i+y_i)), for counts and histograms.
+
+    gamma: by default 1 / the median of that sum over the training rows.
+    """
+
+    def distances(self, rows: Rows, train: Rows) -> Array:
+        return _chi_squared_distances(rows, train)
+
+
+@shared
+def _city_block_distances(rows: Rows, train: Rows) -> Array:
+    if rows is not train:
+        return np.asarray(cdist(rows.X, train.X, "cityblock"))
+    require_square(len(train), copies=3)
+    return np.asarray(squareform(pdist(train.X, "cityblock")))
+
+
+@shared
+def _chi_squared_distances(rows: Rows, train: Rows) -> Array:
+    from sklearn.metrics.pairwise import additive_chi2_kernel
+
+    if train.X.min() < 0:
+        raise NotApplicable(
+            "The chi2 kernel is not defined for negative values, and the training rows have some. "
+            "Use preprocess=minmax, or preprocess=none if the data itself has none."
+        )
+    if rows is train:
+        require_square(len(train), copies=3)
+    elif rows.X.min() < 0:  # as after min-max scaling, for a value below all the training rows'
+        note("The chi2 kernel counts the negative values of new rows as 0.")
+    return np.asarray(-additive_chi2_kernel(np.maximum(rows.X, 0), train.X.copy()))

@@ -1,0 +1,83 @@
+"""UMAP and t-SNE, from optional libraries."""
+
+from typing import Any
+
+import numpy as np
+
+from dimlab.authoring import (
+    AdaptedEmbedding,
+    Count,
+    NonNegative,
+    NotApplicable,
+    Positive,
+    Seed,
+    TrainingSet,
+)
+from dimlab_plugins.adapted.inputs import steadied
+
+
+class Layout(AdaptedEmbedding):
+    """
+    metric: the distance between training rows. New rows find their neighbours by Euclidean distance.
+    random_state: the seed.
+    """
+
+    metric: str = "euclidean"
+    random_state: Seed = 0
+
+    supervised = False
+
+    def inputs(self, train: TrainingSet) -> TrainingSet:
+        if self.metric != "euclidean":  # another metric may depend on the origin
+            return train
+        X = train.X - train.X.mean(axis=0)
+        return train.with_rows(steadied(X / np.sqrt(np.mean(X**2))))
+
+    def limit(self, train: TrainingSet) -> int:
+        if len(train) < 4:
+            raise NotApplicable(f"{type(self).__name__} needs 4 distinct training rows. Train on more rows.")
+        return min(len(train) - 2, train.n_features)  # what their spectral and PCA starts can give
+
+
+class UMAP(Layout, wraps="umap.UMAP"):
+    """Uniform manifold approximation and projection, with the parameters of umap-learn's UMAP.
+
+    n_neighbors: the size of a neighbourhood.
+    min_dist: how tightly rows may be packed.
+    """
+
+    n_neighbors: Count = 15
+    min_dist: NonNegative = 0.1
+
+    install = 'pip install ".[umap]" in dimlab\'s source folder'
+    rungs = (2, 5, 10)
+    withheld = ("n_components", "n_jobs", "transform_mode", "output_dens")
+
+    def sized(self, train: TrainingSet, count: int) -> Any:
+        # A seeded fit uses one thread, and warns unless it is told to.
+        return (
+            super()
+            .sized(train, count)
+            .set_params(n_neighbors=min(self.n_neighbors, len(train) - 1), n_jobs=1)
+        )
+
+
+class TSNE(Layout, wraps="openTSNE.sklearn.TSNE"):
+    """t-distributed stochastic neighbour embedding in up to 3 dimensions, with openTSNE's parameters.
+
+    perplexity: the effective number of neighbours; at most a third of the other rows.
+    """
+
+    perplexity: Positive = 30
+
+    install = 'pip install ".[tsne]" in dimlab\'s source folder'
+    rungs = (2,)
+
+    def limit(self, train: TrainingSet) -> int:
+        return min(3, super().limit(train))  # its tree has 2^d branches at each node
+
+    def sized(self, train: TrainingSet, count: int) -> Any:
+        estimator = super().sized(train, count)
+        if estimator.n_components > 2 and estimator.negative_gradient_method == "auto":
+            estimator.set_params(negative_gradient_method="bh")  # its FFT stops at 2 dimensions
+        return estimator.set_params(perplexity=min(self.perplexity, (len(train) - 1) / 3))

@@ -1,0 +1,58 @@
+"""Non-negative matrix factorisation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.optimize import nnls
+
+from dimlab.authoring import Array, Count, Embedding, Features, NotApplicable, Rows, TrainingSet, unit_length
+from dimlab_plugins.adapted.inputs import varying_columns
+from dimlab_plugins.adapted.projections import Unsupervised
+
+
+@dataclass(frozen=True, eq=False)
+class Amounts(Features):
+    """The w >= 0 that minimises |x - w H|, where H' = basis @ triangle.
+
+    It is solved exactly for each row: NMF's own `transform` stops on a total over all the rows it is given.
+    """
+
+    basis: Array
+    triangle: Array
+
+    def __call__(self, rows: Rows) -> Array:
+        steps = 100 * len(self.triangle)
+        return np.array([nnls(self.triangle, row, maxiter=steps)[0] for row in rows.X @ self.basis])
+
+
+class NMF(Unsupervised, wraps="sklearn.decomposition.NMF"):
+    """Rows as sums of non-negative parts, with the parameters of scikit-learn's NMF.
+
+    max_iter: the most iterations. More of them fit the rows better, but seldom classify better.
+    """
+
+    max_iter: Count = 50
+
+    exempt: ClassVar[Mapping[str, str]] = {"origin": "Its parts add up from 0."}
+
+    def embed(self, train: TrainingSet, count: int) -> Embedding:
+        if train.X.min() < 0:
+            raise NotApplicable(
+                "Negative values in data: NMF is not defined for them. "
+                "Use preprocess=minmax, or preprocess=none if the data itself has none."
+            )
+        count, top = min(count, len(varying_columns(train)) + 1), train.X.max()
+        parts = self.fitted(train.with_rows(train.X / top), count).components_
+        parts = parts[parts.any(axis=1)]
+        if not len(parts):
+            raise NotApplicable("NMF's penalty leaves no part. Lower reducer.alpha_W and reducer.alpha_H.")
+        # A part's scale is arbitrary. At unit length, amounts are in the data's units and can be compared.
+        features = Amounts(*np.linalg.qr(unit_length(parts).T))
+        return Embedding(features(train), features)
+
+    def __sklearn_tags__(self) -> object:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
