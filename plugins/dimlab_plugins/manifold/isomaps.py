@@ -1,0 +1,167 @@
+"""The Isomaps: classical scaling of the shortest paths along a neighbour graph."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, ClassVar
+
+import numpy as np
+
+from dimlab.authoring import (
+    Array,
+    Bounds,
+    Count,
+    DirectEmbedding,
+    Embedding,
+    GaussianWeights,
+    Geodesics,
+    Graph,
+    Map,
+    Neighbours,
+    Positive,
+    Rows,
+    TrainingSet,
+    bridged,
+    classical_scaling,
+    column_variances,
+    edge_lengths,
+    edges,
+    from_edges,
+    nearest_training_rows,
+    neighbour_graph,
+    neighbours,
+    other_class_neighbours,
+    require_geodesics,
+    reweighted,
+    same_class_neighbours,
+    shared,
+    squared_geodesics,
+    undirected,
+    without_short_circuits,
+)
+
+
+class Isomap(DirectEmbedding):
+    """Isomap: classical scaling of the shortest paths along the neighbour graph.
+
+    n_neighbors: how many nearest rows each row is joined to.
+    """
+
+    n_neighbors: Count = 5
+
+    def graph(self, train: TrainingSet) -> Graph:
+        """The length of each edge."""
+        return neighbour_graph(train, self.n_neighbors, every_pair=True)
+
+    def geodesics(self, train: TrainingSet, squared: Array) -> Geodesics:
+        """The way into the graph for new rows."""
+        return Geodesics(train, squared, self.n_neighbors)
+
+    def place(self, train: TrainingSet, count: int) -> Embedding:
+        require_geodesics(train)
+        squared = squared_geodesics(train, self.graph(train))
+        return classical_scaling(squared, self.geodesics(train, squared), count)
+
+
+@dataclass(frozen=True, eq=False)
+class ConformalGeodesics(Geodesics):
+    spacings: Array
+
+    def links(self, rows: Rows) -> Neighbours:
+        positions, lengths = nearest_training_rows(rows, self.train, self.k + 1)
+        # Leaving out the nearest gives a training row the spacing that it was fitted with.
+        scales = np.sqrt(lengths[:, 1:].mean(axis=1, keepdims=True) * self.spacings[positions])
+        return Neighbours(positions, lengths / scales)
+
+
+def _spacings(train: TrainingSet, k: int) -> Array:
+    return np.asarray(neighbours(train, k).distances.mean(axis=1))
+
+
+@shared
+def _conformal_graph(train: TrainingSet, k: int) -> Graph:
+    lengths, spacings = neighbour_graph(train, k, every_pair=True), _spacings(train, k)
+    starts, ends = edges(lengths)
+    return reweighted(lengths, lengths.data / np.sqrt(spacings[starts] * spacings[ends]))
+
+
+class CIsomap(Isomap):
+    """Conformal Isomap: each edge is divided by sqrt(M_i M_j), with M a row's mean neighbour distance."""
+
+    def graph(self, train: TrainingSet) -> Graph:
+        return _conformal_graph(train, self.n_neighbors)
+
+    def geodesics(self, train: TrainingSet, squared: Array) -> Geodesics:
+        return ConformalGeodesics(train, squared, self.n_neighbors, _spacings(train, self.n_neighbors))
+
+
+@dataclass(frozen=True, eq=False)
+class GuardedGeodesics(Geodesics):
+    """No link is shorter than the triangle with the nearest training row allows, so none is a short cut."""
+
+    def links(self, rows: Rows) -> Neighbours:
+        positions, lengths = super().links(rows)
+        from_nearest = np.sqrt(self.squared[positions[:, :1], positions])
+        return Neighbours(positions, np.maximum(lengths, from_nearest - lengths[:, :1]))
+
+
+class PIsomap(Isomap):
+    """Pruned Isomap: edges that jump between folds of the manifold are removed first.
+
+    max_detour: a doubtful edge is removed if going round it takes more steps than this;
+        by default 38 / sqrt(n_neighbors), as more neighbours make longer steps.
+    """
+
+    n_neighbors: Count = 10
+    max_detour: Count | None = None
+
+    def graph(self, train: TrainingSet) -> Graph:
+        max_detour = self.max_detour or max(3, round(38 / self.n_neighbors**0.5))
+        return without_short_circuits(train, super().graph(train), max_detour)
+
+    def geodesics(self, train: TrainingSet, squared: Array) -> Geodesics:
+        return GuardedGeodesics(train, squared, self.n_neighbors)
+
+
+@shared
+def _supervised_graph(train: TrainingSet, k: int, alpha: float, beta: float | None) -> Graph:
+    beta = beta or 2 * column_variances(train).sum()
+
+    def dissimilarities(lengths: Graph) -> Graph:
+        starts, ends = edges(lengths)
+        # The cap keeps an edge to a far class from overflowing, or drowning all the others.
+        exponents = np.minimum(lengths.data**2 / beta, 10)
+        within, between = np.sqrt(-np.expm1(-exponents)), np.exp(exponents / 2) - alpha
+        return reweighted(lengths, np.where(train.labels[starts] == train.labels[ends], within, between))
+
+    # Both rise with the distance, so a row's k least are among its k nearest of either kind.
+    lengths = edge_lengths(train, same_class_neighbours(train, k) + other_class_neighbours(train, k))
+    starts, ends = edges(lengths)
+    order = np.lexsort([dissimilarities(lengths).data.astype(np.float32), starts])
+    least = order[np.arange(len(order)) - lengths.indptr[starts] < k]
+    graph = undirected(from_edges(starts[least], ends[least], lengths.data[least], len(train)))
+    return dissimilarities(bridged(train, graph, every_pair=True))
+
+
+class SIsomap(Isomap):
+    """Supervised Isomap: edges are short within a class and long between classes.
+
+    alpha: the more, the closer rows of different classes may come.
+    beta: the unit of squared distance in the edge lengths; by default its mean over all pairs of rows.
+    """
+
+    n_neighbors: Count = 10
+    alpha: Annotated[float, Bounds(0, 1)] = 0.5
+    beta: Positive | None = None
+
+    supervised: ClassVar[bool] = True
+
+    def natural_size(self, train: TrainingSet) -> int:
+        return 2
+
+    def graph(self, train: TrainingSet) -> Graph:
+        return _supervised_graph(train, self.n_neighbors, self.alpha, self.beta)
+
+    def place(self, train: TrainingSet, count: int) -> Embedding:
+        # A new row has no label, and so no edge lengths.
+        embedding = super().place(train, count)
+        weights = GaussianWeights(train, self.n_neighbors, width=0.2)
+        return replace(embedding, map=Map(weights, embedding.coordinates))

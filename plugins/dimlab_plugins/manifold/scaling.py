@@ -1,0 +1,85 @@
+"""Multidimensional scaling: reducers that keep the distances between all rows."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from dimlab.authoring import (
+    Array,
+    Count,
+    DirectEmbedding,
+    Embedding,
+    Features,
+    NonNegative,
+    Reducer,
+    Rows,
+    Steps,
+    TrainingSet,
+    barycentric_map,
+    converged,
+    linear_span,
+    metric_steps,
+    mix,
+    nonmetric_steps,
+    squared_lengths,
+)
+
+
+class MDS(Reducer):
+    """Classical scaling: the top eigenvectors of the doubly centred squared distances."""
+
+    def embed(self, train: TrainingSet, count: int) -> Embedding:
+        # That matrix holds the inner products of the centred rows, so this is PCA, Nystrom's map included.
+        span = linear_span(train, count)
+        return replace(span.embedding(), values=span.variances * len(train))
+
+
+@dataclass(frozen=True, eq=False)
+class SmacofMap(Features):
+    """A linear trend plus a local correction, with the stress and the step at which the fit ended."""
+
+    trend: Features
+    correction: Features
+    stress: float
+    n_iter: int
+
+    def __call__(self, rows: Rows) -> Array:
+        mapped: Array = self.trend(rows) + self.correction(rows)
+        return mapped
+
+
+class MetricMDS(DirectEmbedding):
+    """Metric scaling: the points whose distances are closest to the rows', by SMACOF from classical scaling.
+
+    max_iter: the most steps to take.
+    eps: stop once a step lowers the stress by less than this share of the sum of squared distances.
+    n_neighbors: how many training rows place a new row.
+    """
+
+    max_iter: Count = 300
+    eps: NonNegative = 1e-6
+    n_neighbors: Count = 10
+
+    sliceable: ClassVar[bool] = False
+
+    def steps(self, train: TrainingSet, start: Array) -> Steps:
+        return metric_steps(train, start)
+
+    def place(self, train: TrainingSet, count: int) -> Embedding:
+        start = MDS().reduce(train, count)
+        axes = start.coordinates
+        points, stress, n_iter = converged(self.steps(train, axes), self.max_iter, self.eps)
+        # A mean of neighbours lags behind a row outside them, so it carries only what a linear fit misses.
+        slopes = axes.T @ points / squared_lengths(axes.T)[:, None]
+        correction = barycentric_map(train, points - axes @ slopes, self.n_neighbors)
+        return Embedding(points, SmacofMap(mix(start.map, slopes), correction, stress, n_iter))
+
+    def describe_fit(self, train: TrainingSet) -> None:
+        assert isinstance(self.map_, SmacofMap)
+        self.stress_, self.n_iter_ = self.map_.stress, self.map_.n_iter
+
+
+class NonmetricMDS(MetricMDS):
+    """Nonmetric scaling: the points whose distances best keep the order of the rows', by SMACOF."""
+
+    def steps(self, train: TrainingSet, start: Array) -> Steps:
+        return nonmetric_steps(train, start)
