@@ -1,5 +1,6 @@
 """What a linear method spreads out and what it keeps together, and the solver for both."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -47,8 +48,9 @@ class Objective:
             return top_eigen(spread, count, positive=True)
         added = self._added(train, gather)
         ridged = gather + np.diag(np.full(len(gather), added))
-        if added > 1e-9 * gather.trace():
-            return _regular(spread, ridged, count)
+        if self.ridge == "auto" or added > 1e-12 * gather.trace():
+            with suppress(np.linalg.LinAlgError):  # the ridge is below the rounding error in `gather`
+                return _regular(spread, ridged, count)
         return _perhaps_singular(spread, ridged)
 
     def _added(self, train: Span, gather: Array) -> float:
