@@ -46,4 +46,4 @@ class Geodesics(Features):
                 np.sqrt(paths, out=paths)
                 paths += lengths[part, column, None]
                 np.minimum(shortest[part], paths, out=shortest[part])
-        return np.square(shortest, out=shortest)
+        return np.asarray(np.square(shortest, out=shortest))

@@ -92,7 +92,7 @@ def _ranked_pairs(train: Rows) -> _RankedPairs:
 
 @shared
 def _distances(train: Rows) -> Array:
-    return np.sqrt(squared_distances(train, train))
+    return np.asarray(np.sqrt(squared_distances(train, train)))
 
 
 def _guttman(points: Array, targets: Array) -> Array:
