@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import eigh
+from scipy.linalg import eigh, svd
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, splu
 
@@ -53,7 +53,15 @@ def bottom_singular(matrix: Graph, count: int) -> Eigenpairs:
             return np.asarray(factors.solve(half - left_null * (left_null @ half)))
 
         found = _lanczos(inverse, np.reciprocal, null, count, norm=0)
-    return _dense(matrix, count, null, squared=True) if found is None else found
+    if found is None:
+        require_square(n, copies=8)
+        _, lengths, vectors = svd(
+            np.vstack([matrix.toarray(), 2 * np.linalg.norm(matrix.data) * null]), full_matrices=False
+        )
+        found = _least(
+            lengths[1:] ** 2, vectors[1:].T, count, norm=0
+        )  # the added row puts the constant first
+    return found
 
 
 def _norm(matrix: Graph) -> float:
@@ -74,14 +82,14 @@ def _fills_in(matrix: Graph) -> bool:
 
 def _factorised(matrix: Graph, shift: float, pivoting: float) -> Any:
     shifted = sparse.csc_array(matrix + shift * sparse.eye_array(matrix.shape[0]))
-    return splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=pivoting, options={"SymmetricMode": True})
+    return splu(
+        shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=pivoting, relax=1, options={"SymmetricMode": True}
+    )
 
 
-def _dense(matrix: Graph, count: int, null: Array, squared: bool = False) -> Eigenpairs:
+def _dense(matrix: Graph, count: int, null: Array) -> Eigenpairs:
     require_square(len(null), copies=4)
-    square = matrix.toarray()
-    square = square.T @ square if squared else square
-    norm = _norm(square)
+    square, norm = matrix.toarray(), _norm(matrix)
     square += np.outer(2 * norm * null, null)  # now it comes last
     values, vectors = eigh(square, driver="evd", overwrite_a=True, check_finite=False)
     return _least(values[:-1], vectors[:, :-1], count, norm)
@@ -90,7 +98,9 @@ def _dense(matrix: Graph, count: int, null: Array, squared: bool = False) -> Eig
 def _least(values: Array, vectors: Array, count: int, norm: float) -> Eigenpairs:
     """The first `count` in ascending order, and those tied with the last."""
     order = np.argsort(values, kind="stable")
-    values = np.where(values > 16 * EPS * norm, values, 0)[order]
+    values = np.append(0, values[order])
+    # A value that only rounding parts from the one before it, or from 0, is the same value.
+    values = np.maximum.accumulate(np.where(np.diff(values) > 16 * EPS * norm, values[1:], 0))
     tied = tied_with_next(values)[count - 1 :]
     kept = count + int(np.argmin(np.append(tied, False)))
     return Eigenpairs(values[:kept], vectors[:, order[:kept]])

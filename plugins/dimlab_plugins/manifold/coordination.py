@@ -12,14 +12,16 @@ from dimlab.authoring import (
     Embedding,
     Features,
     Map,
+    NotApplicable,
     Rows,
     TrainingSet,
     linear_span,
-    require_square,
     squared_lengths,
     top_eigen,
 )
 from dimlab_plugins.manifold.locally_linear import Reconstructing, residual_matrix
+
+_MOST_FEATURES = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class LocalModels(Features):
     noise: float  # the variance in every other direction
 
     def explain(self, X: Array) -> tuple[Array, Array]:
-        """Each row's local coordinates under each model, and -2 log of its density there, up to a constant."""
+        """Each row's local coordinates under each model, and -2 log of its density, up to a constant."""
         local = X @ self.axes - self.means[:, None] @ self.axes
         distances = squared_lengths(self.means)[:, None] - 2 * self.means @ X.T
         costs = distances / self.noise + (local**2 @ (1 / self.variances - 1 / self.noise)[..., None])[..., 0]
@@ -48,7 +50,7 @@ class LocalModels(Features):
 
 
 def _split(X: Array, count: int) -> Array:
-    """Number the rows by group, cutting the most scattered group across its longest axis until there are enough."""
+    """Number the rows by group. Each cut halves the most scattered group across its longest axis."""
     groups, scatters = np.zeros(len(X), dtype=np.intp), [1.0]
     for new in range(1, count):
         widest = int(np.argmax(np.array(scatters) >= (1 - 1e-9) * max(scatters)))
@@ -96,7 +98,11 @@ class LLC(Reconstructing):
         n, span = len(train), linear_span(train, max(30, count + 10))
         size = min(count, span.n_features)
         n_models = min(n, self.n_models or max(1, min(n // 5, 600) // (size + 1)))
-        require_square(max(n, n_models * (size + 1)), copies=6 * min(1, n_models * (size + 1) / n))
+        if n_models * (size + 1) > _MOST_FEATURES:
+            raise NotApplicable(
+                f"LLC aligns at most {_MOST_FEATURES:,} local coordinates, and {n_models} models of {size} "
+                f"dimensions have {n_models * (size + 1):,}. Lower n_models or the dimension."
+            )
         models = fit_models(span.X, span.map, n_models, size)
         U = models(train)
         mean = U.mean(axis=0)

@@ -60,7 +60,7 @@ def _rigid_bodies(patches: Graph, overlap: int) -> Array:
 def _joints(lengths: Graph, bodies: Array) -> tuple[Array, Array]:
     """The ends of the shortest edges that join the bodies into one."""
     starts, ends = edges(lengths)
-    count, order = bodies.max() + 1, np.argsort(lengths.data.astype(np.float32), kind="stable")
+    count, order = bodies.max() + 1, np.argsort(np.float32(lengths.data / lengths.max()), kind="stable")
     order = order[bodies[starts[order]] < bodies[ends[order]]]
     first, second = bodies[starts[order]], bodies[ends[order]]
     shortest = np.unique(first.astype(np.int64) * count + second, return_index=True)[1]

@@ -95,5 +95,5 @@ class HessianLLE(TangentEmbedding):
         rest, products = _beyond_affine(tangents), tangents[..., first] * tangents[..., second]
         curved = rest @ products
         gram = curved.mT @ curved + 1e-12 / tangents.shape[1] * np.eye(len(first))  # for a degenerate patch
-        # Where patches repeat, their Hessians leave rough functions free. A little of the rest rules them out.
+        # Where patches repeat, their Hessians leave rough functions free. A little of LTSA holds them.
         return np.asarray(curved @ np.linalg.solve(gram, curved.mT) + 0.01 * rest)
