@@ -101,7 +101,7 @@ class Barycentric(Features):
         nearest, following = near.distances[:, 0], near.distances[:, :2].max(axis=1)
         share = np.clip(2 * nearest / np.where(following > 0, following, 1), EPS, 1) ** 2
         weights = np.empty(near.positions.shape)
-        for part in blocks(len(rows), weights.shape[1] ** 2, cells=2**20):
+        for part in blocks(len(rows), near.positions.shape[1] ** 2, cells=2**20):
             grams = local_grams(rows.X[part], self.train.X, near.positions[part])
             weights[part] = _weights(grams, self.reg, share[part])
         return near.matrix(weights, len(self.train))

@@ -126,11 +126,11 @@ def _lanczos(
 
     def search(wanted: int, tolerance: float, spare: int) -> Any:
         rest = LinearOperator((n, n), lambda x: outside(operator(outside(x))), dtype=float)
-        start, size = outside(rng.normal(size=n)), 2 * wanted + spare
+        start, size = outside(rng.normal(size=n)), 3 * wanted // 2 + spare
         return eigsh(rest, wanted, which="LA", v0=start, ncv=size, tol=tolerance, maxiter=restarts)
 
     while len(tops) < max(n // 8, count + 1):
-        values, vectors = search(max(count, len(tops) - count), 1e-11, spare=16 if restarts else 8)
+        values, vectors = search(max(count, len(tops) - count), 1e-11, spare=24 if restarts else 8)
         tops, known = np.append(tops, values), np.vstack([known, vectors.T])
         found = _least(original(tops), known[1:].T, count, norm)
         # A rough value suffices where it is clearly worse than the last one kept.

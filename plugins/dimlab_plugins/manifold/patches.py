@@ -53,7 +53,7 @@ def _rigid_bodies(patches: Graph, overlap: int) -> Array:
         count, merged = csgraph.connected_components(members @ members.T >= overlap, directed=False)
         bodies, before = merged[bodies], np.arange(len(merged))
         if count in (1, len(merged)):
-            return bodies
+            return np.asarray(bodies)
         members = (from_edges(merged, before, np.ones(len(merged)), len(merged))[:count] @ members).sign()
 
 
