@@ -251,10 +251,13 @@ class AdaptedEmbedding(DirectEmbedding, AdaptedReducer):
         """The rows as the estimator sees them."""
         return train
 
+    def map_for(self, train: TrainingSet, coordinates: Array) -> Features:
+        return barycentric_map(train, coordinates, 5)
+
     def place(self, train: TrainingSet, count: int) -> Embedding:
         estimator = self.sized(train, count)
         coordinates = _dense(estimator.fit_transform(self.inputs(train).X.copy(), self.targets(train)))
-        return Embedding(coordinates, barycentric_map(train, coordinates, 5))
+        return Embedding(coordinates, self.map_for(train, coordinates))
 
 
 class AdaptedClassifier(Adapter, _Predicting):

@@ -40,4 +40,4 @@ def projection(train: TrainingSet, weights: Array, columns: Array | slice = slic
 
 def steadied(X: Array) -> Array:
     """Values near 1 without their last digits, which a long descent would blow up into another answer."""
-    return np.round(X * 2**20) / 2**20 + 0.0
+    return np.asarray(np.round(X * 2**20) / 2**20)

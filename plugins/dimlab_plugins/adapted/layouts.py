@@ -1,19 +1,47 @@
 """UMAP and t-SNE, from optional libraries."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
 from dimlab.authoring import (
     AdaptedEmbedding,
+    Array,
     Count,
+    Features,
+    Map,
     NonNegative,
     NotApplicable,
     Positive,
+    Rows,
     Seed,
     TrainingSet,
+    nearest_training_rows,
 )
 from dimlab_plugins.adapted.inputs import steadied
+
+
+@dataclass(frozen=True, eq=False)
+class SteepWeights(Features):
+    """Sum-to-one weights on the nearest training rows, which fall steeply from the nearest to the sixth.
+
+    A layout tears clusters apart, and an even mean of a row's neighbours would land in the gaps.
+    """
+
+    sparse: ClassVar[bool] = True
+
+    train: Rows
+
+    def __call__(self, rows: Rows) -> Any:
+        near = nearest_training_rows(rows, self.train, 6)
+        nearest = near.distances.min(axis=1, keepdims=True)
+        closeness = np.divide(
+            nearest, near.distances, out=np.ones(near.distances.shape), where=near.distances > 0
+        )
+        margins = closeness - closeness.min(axis=1, keepdims=True) + 1e-6  # equal if all are equally near
+        weights = (margins / margins.max(axis=1, keepdims=True)) ** 16
+        return near.matrix(weights / weights.sum(axis=1, keepdims=True), len(self.train))
 
 
 class Layout(AdaptedEmbedding):
@@ -33,6 +61,9 @@ class Layout(AdaptedEmbedding):
         X = train.X - train.X.mean(axis=0)
         return train.with_rows(steadied(X / np.sqrt(np.mean(X**2))))
 
+    def map_for(self, train: TrainingSet, coordinates: Array) -> Features:
+        return Map(SteepWeights(train), coordinates)
+
     def limit(self, train: TrainingSet) -> int:
         if len(train) < 4:
             raise NotApplicable(f"{type(self).__name__} needs 4 distinct training rows. Train on more rows.")
@@ -51,7 +82,7 @@ class UMAP(Layout, wraps="umap.UMAP"):
 
     install = 'pip install ".[umap]" in dimlab\'s source folder'
     rungs = (2, 5, 10)
-    withheld = ("n_components", "n_jobs", "transform_mode", "output_dens")
+    withheld = ("n_components", "n_jobs", "precomputed_knn", "transform_mode", "output_dens")
 
     def sized(self, train: TrainingSet, count: int) -> Any:
         # A seeded fit uses one thread, and warns unless it is told to.

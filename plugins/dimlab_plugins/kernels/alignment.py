@@ -46,7 +46,8 @@ class Alignment(Kernel):
         if steps > self.max_steps:
             raise NotApplicable(
                 f"Aligning {pairs:,} pairs of rows of length {train.n_features:,} takes {steps:.2g} steps, "
-                f"over the limit of {self.max_steps:.2g}. Use shorter or fewer rows, or raise kernel.max_steps."
+                f"over the limit of {self.max_steps:.2g}. "
+                "Use shorter or fewer rows, or raise kernel.max_steps."
             )
         if rows is train:
             require_square(len(train), copies=3)
