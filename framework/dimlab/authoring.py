@@ -1,21 +1,31 @@
 """Everything that a plugin builds on. The built-in plugins use nothing else."""
 
-from dimlab.components.classifier import Classifier, Rule
+from dimlab.components.adapters import AdaptedClassifier, AdaptedEmbedding, AdaptedReducer
+from dimlab.components.classifier import Classifier, ExtraScore, Rule
 from dimlab.components.dataset import Data, Dataset
 from dimlab.components.direct import DirectEmbedding
 from dimlab.components.kernel import Kernel
-from dimlab.components.linear import KernelForm, LinearEmbedding
+from dimlab.components.linear import KernelForm, LinearEmbedding, RidgedEmbedding
 from dimlab.components.parameters import Bounds, Count, Fraction, NonNegative, Positive, Seed
 from dimlab.components.reducer import Reducer
 from dimlab.errors import InputError, NotApplicable
 from dimlab.notes import note
+from dimlab.numerics.affinities import LocalSteps, gaussian_steps, local_scales
 from dimlab.numerics.anchors import anchored
+from dimlab.numerics.barycentric import (
+    Barycentric,
+    barycentric_map,
+    by_size,
+    local_grams,
+    reconstruction_weights,
+)
 from dimlab.numerics.class_graphs import (
     class_members,
     closest_other_class_pairs,
     other_class_neighbours,
     same_class_neighbours,
 )
+from dimlab.numerics.copies import canonical_rank
 from dimlab.numerics.distances import (
     centred_products,
     inner_products,
@@ -23,10 +33,12 @@ from dimlab.numerics.distances import (
     median_squared_distance,
     squared_distances,
     squared_lengths,
+    typical,
 )
-from dimlab.numerics.eigen import Eigenpairs, top_eigen
+from dimlab.numerics.eigen import Eigenpairs, tied_with_next, top_eigen
 from dimlab.numerics.embedding import Embedding
-from dimlab.numerics.fisher import fisher_axes
+from dimlab.numerics.fisher import added_ridge, balanced_span, between_shares, fisher_axes, null_axes
+from dimlab.numerics.geodesics import Geodesics, require_geodesics, squared_geodesics
 from dimlab.numerics.graphs import (
     Graph,
     bridged,
@@ -45,10 +57,20 @@ from dimlab.numerics.maps import Centred, Features, KernelValues, Map, Unchanged
 from dimlab.numerics.memory import require_square
 from dimlab.numerics.nearest import nearest_by_dimension
 from dimlab.numerics.neighbours import Neighbours, nearest_training_rows, neighbours
-from dimlab.numerics.objective import Objective
+from dimlab.numerics.objective import Objective, scatter
+from dimlab.numerics.regression import GaussianWeights
 from dimlab.numerics.rows import EPS, Array, Rows, TrainingSet, blocks, unit_length
-from dimlab.numerics.scatters import between_scatter, class_means, total_scatter, within_scatter
+from dimlab.numerics.scaling import classical_scaling
+from dimlab.numerics.scatters import (
+    between_factor,
+    between_scatter,
+    class_means,
+    total_scatter,
+    within_scatter,
+)
 from dimlab.numerics.sharing import shared
+from dimlab.numerics.short_circuits import without_short_circuits
+from dimlab.numerics.smacof import Steps, converged, metric_steps, nonmetric_steps
 from dimlab.numerics.span import (
     Span,
     axes_for_share,
@@ -57,11 +79,17 @@ from dimlab.numerics.span import (
     linear_span,
     standardising,
 )
+from dimlab.numerics.sparse_eigen import bottom_eigen, bottom_singular
+from dimlab.numerics.walks import cluster_embedding, walk_embedding, weighted_kernel_embedding
 from dimlab.registry.hookspecs import hookimpl
 
 __all__ = [
     "EPS",
+    "AdaptedClassifier",
+    "AdaptedEmbedding",
+    "AdaptedReducer",
     "Array",
+    "Barycentric",
     "Bounds",
     "Centred",
     "Classifier",
@@ -71,14 +99,18 @@ __all__ = [
     "DirectEmbedding",
     "Eigenpairs",
     "Embedding",
+    "ExtraScore",
     "Features",
     "Fraction",
+    "GaussianWeights",
+    "Geodesics",
     "Graph",
     "InputError",
     "Kernel",
     "KernelForm",
     "KernelValues",
     "LinearEmbedding",
+    "LocalSteps",
     "Map",
     "Neighbours",
     "NonNegative",
@@ -86,53 +118,82 @@ __all__ = [
     "Objective",
     "Positive",
     "Reducer",
+    "RidgedEmbedding",
     "Rows",
     "Rule",
     "Seed",
     "Span",
+    "Steps",
     "TrainingSet",
     "Unchanged",
+    "added_ridge",
     "anchored",
     "axes_for_share",
+    "balanced_span",
+    "barycentric_map",
+    "between_factor",
     "between_scatter",
+    "between_shares",
     "blocks",
+    "bottom_eigen",
+    "bottom_singular",
     "bridged",
     "bridges",
+    "by_size",
+    "canonical_rank",
     "centred_products",
     "class_means",
     "class_members",
+    "classical_scaling",
     "closest_other_class_pairs",
+    "cluster_embedding",
     "column_variances",
+    "converged",
     "degrees",
     "edge_lengths",
     "edges",
     "fisher_axes",
     "from_edges",
+    "gaussian_steps",
     "heat_weights",
     "hookimpl",
     "inner_products",
     "kernel_column_span",
     "laplacian",
     "linear_span",
+    "local_grams",
+    "local_scales",
     "mean_row",
     "median_squared_distance",
+    "metric_steps",
     "mix",
     "nearest_by_dimension",
     "nearest_training_rows",
     "neighbour_graph",
     "neighbours",
+    "nonmetric_steps",
     "note",
+    "null_axes",
     "other_class_neighbours",
+    "reconstruction_weights",
+    "require_geodesics",
     "require_square",
     "reweighted",
     "same_class_neighbours",
+    "scatter",
     "shared",
     "squared_distances",
+    "squared_geodesics",
     "squared_lengths",
     "standardising",
+    "tied_with_next",
     "top_eigen",
     "total_scatter",
+    "typical",
     "undirected",
     "unit_length",
+    "walk_embedding",
+    "weighted_kernel_embedding",
     "within_scatter",
+    "without_short_circuits",
 ]

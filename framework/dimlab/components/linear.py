@@ -23,7 +23,7 @@ class LinearEmbedding(Reducer):
         )
 
     def axes(self, train: Span, count: int) -> Eigenpairs:
-        return self.objective(train).solve(train, count)
+        return self.objective(train).solve(train, count, self.supervised)
 
     def span(self, train: TrainingSet, count: int | None = None) -> Span:
         """The coordinates in which the objective is stated."""

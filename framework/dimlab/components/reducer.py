@@ -87,7 +87,12 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
             rows, targets = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
             train = TrainingSet(rows, np.unique(targets, return_inverse=True)[1])
         else:
-            train = TrainingSet(validate_data(self, X, dtype=np.float64, ensure_min_samples=2))
+            rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+            # As in a sweep, the labels are there for a method that reads them without saying so.
+            has_labels = y is not None and np.asarray(y).shape == (len(rows),)
+            train = TrainingSet(
+                rows, np.unique(np.asarray(y, str), return_inverse=True)[1] if has_labels else None
+            )
         with train.workspace:
             count = self.size(train)
             embedding = self.reduce(train, count)

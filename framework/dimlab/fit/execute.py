@@ -16,7 +16,7 @@ from dimlab.scores.result import RunResult
 from dimlab.splits.split import Split
 
 WORTH_STARTING_WORKERS = 6.0  # seconds of work left; a worker takes about two to import its libraries
-SMALL_SPLIT = 1000  # below this many training rows, BLAS threads cost more than they gain
+SMALL_SPLIT = 1000  # below this many training rows, threads cost more than they gain
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def _outcomes(plan: Plan, workers: int) -> Iterator[tuple[_Task, list[Outcome]]]
     )
     small = all(len(task.split.train) < SMALL_SPLIT for task in tasks)
     spent, done = 0.0, 0
-    with threadpool_limits(1 if small else None, "blas"):
+    with threadpool_limits(1 if small else None):
         while tasks:
             if min(workers, len(tasks)) > 1 and done and spent / done * len(tasks) > WORTH_STARTING_WORKERS:
                 break

@@ -29,10 +29,16 @@ def fisher_axes(train: Span, ridge: float | Literal["auto"]) -> Eigenpairs:
         "The within-class scatter is singular, so the axes are scaled by the total scatter, and tied "
         "axes are ordered by their between-class scatter. lda with ridge=auto usually classifies better."
     )
-    scatters, units = _by_between_scatter(axes[:, perfect])
-    axes[:, perfect] = units / np.sqrt(scatters)
-    shares[perfect] = 1 + scatters / scatters[0]
-    return Eigenpairs(shares, axes)
+    return untied(Eigenpairs(shares, axes), int(perfect.sum()))
+
+
+def untied(pairs: Eigenpairs, tied: int) -> Eigenpairs:
+    """The first `tied` axes, whose share is 1, turned and ordered by their spread for their length."""
+    scatters, units = _by_between_scatter(pairs.vectors[:, :tied])
+    return Eigenpairs(
+        np.append(1 + scatters / scatters[0], pairs.values[tied:]),
+        np.hstack([units / np.sqrt(scatters), pairs.vectors[:, tied:]]),
+    )
 
 
 def null_axes(train: Span) -> Eigenpairs:

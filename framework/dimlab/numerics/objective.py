@@ -11,7 +11,7 @@ from scipy.linalg.lapack import dsygst
 
 from dimlab.notes import note
 from dimlab.numerics.eigen import Eigenpairs, top_eigen
-from dimlab.numerics.fisher import added_ridge
+from dimlab.numerics.fisher import added_ridge, untied
 from dimlab.numerics.graphs import Graph
 from dimlab.numerics.rows import Array
 from dimlab.numerics.span import Span
@@ -31,30 +31,29 @@ class Objective:
     gather: without it the axes are orthonormal, and `spread` may be indefinite. With it, both matrices are
         positive semidefinite, and axes with no spread are left out.
     ridge: in units of the mean eigenvalue of `gather`; `auto` chooses it from the training rows.
-    use_labels: whether `auto` may read the labels. An unsupervised method says False.
     """
 
     spread: Array | Graph
     gather: Array | Graph | None = None
     ridge: float | Literal["auto"] = "auto"
-    use_labels: bool = True
 
-    def solve(self, train: Span, count: int) -> Eigenpairs:
+    def solve(self, train: Span, count: int, supervised: bool) -> Eigenpairs:
+        """`supervised` says whether the choice of the ridge may read the labels."""
         spread = scatter(train, self.spread)
         if self.gather is None:
             return top_eigen(spread, count)
         gather = scatter(train, self.gather)
         if gather.trace() <= 1e-14 * abs(spread.trace()):  # nothing to gather, so a ridge is all there is
             return top_eigen(spread, count, positive=True)
-        added = self._added(train, gather)
+        added = self._added(train, gather, supervised)
         ridged = gather + np.diag(np.full(len(gather), added))
         if self.ridge == "auto" or added > 1e-12 * gather.trace():
             with suppress(np.linalg.LinAlgError):  # the ridge is below the rounding error in `gather`
                 return _regular(spread, ridged, count)
         return _perhaps_singular(spread, ridged)
 
-    def _added(self, train: Span, gather: Array) -> float:
-        if self.ridge == "auto" and self.use_labels and train.has_labels:
+    def _added(self, train: Span, gather: Array, supervised: bool) -> float:
+        if self.ridge == "auto" and supervised:
             return added_ridge(train, "auto", gather)
         # Whitening by a matrix is safe with many rows for each direction in which that matrix is large.
         directions = 1 + gather.trace() ** 2 / np.vdot(gather, gather)
@@ -85,9 +84,4 @@ def _perhaps_singular(spread: Array, gather: Array) -> Eigenpairs:
         "The scatter to be kept small is singular, so the axes are scaled by both scatters together, and "
         "tied axes are ordered by their spread. ridge=auto usually classifies better."
     )
-    # The tied axes all have spread 1, so the shortest has the most for its length.
-    directions, lengths, _ = np.linalg.svd(axes[:, :tied], full_matrices=False)
-    return Eigenpairs(
-        np.append(1 + (lengths[-1] / lengths[::-1]) ** 2, shares[tied:]),
-        np.hstack([(directions * lengths)[:, ::-1], axes[:, tied:]]),
-    )
+    return untied(Eigenpairs(shares, axes), tied)

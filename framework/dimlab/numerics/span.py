@@ -147,7 +147,7 @@ def kernel_span(train: TrainingSet, kernel: Similarity, count: int | None = None
     features = KernelValues(kernel, train, centring=True)
     gram = features(train)
     means = gram.mean(axis=0)
-    _note_if_useless(gram, means, kernel, train)
+    note_if_useless(gram, means, kernel, train)
     centred_gram = gram - means
     centred_gram -= (means - means.mean())[:, None]
     values, vectors = top_eigen(centred_gram, count, positive=True, scale=np.abs(gram.diagonal()).max())
@@ -166,7 +166,7 @@ def kernel_column_span(train: TrainingSet, kernel: Similarity) -> Span:
     require_square(len(train), copies=7)
     features = KernelValues(kernel, train)
     columns = train.with_rows(features(train))
-    _note_if_useless(columns.X, mean_row(columns), kernel, train)
+    note_if_useless(columns.X, mean_row(columns), kernel, train)
     span = linear_span(columns)
     weights = span.map.weights
     return Span(train, Map(features, weights, mean_row(columns) @ weights), span.variances, span.X)
@@ -177,7 +177,7 @@ def axes_for_share(span: Span, share: float) -> int:
     return int(np.searchsorted(span.variances.cumsum(), share * span.variances.sum(), side="right")) + 1
 
 
-def _note_if_useless(gram: Array, means: Array, kernel: Similarity, train: Rows) -> None:
+def note_if_useless(gram: Array, means: Array, kernel: Similarity, train: Rows) -> None:
     diagonal = gram.diagonal()
     alone = np.abs(len(gram) * means - diagonal) < 1e-3 * diagonal
     if alone.mean() > 0.5:

@@ -28,9 +28,10 @@ def bottom_eigen(matrix: Graph, count: int, null: Array | None = None) -> Eigenp
     found = None
     if not _is_small(matrix, count):
         if _fills_in(matrix):
+            rough = 100 * norm  # rounding adds up over the restarts
             with suppress(ArpackError):  # the values are too crowded to be found without an inverse
                 found = _lanczos(
-                    lambda x: norm * x - matrix @ x, lambda top: norm - top, null, count, norm, 200
+                    lambda x: norm * x - matrix @ x, lambda top: norm - top, null, count, rough, 200
                 )
         if found is None:
             shift = 1e-12 * norm

@@ -13,7 +13,7 @@ from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.maps import KernelValues, Map, Similarity
 from dimlab.numerics.memory import require_square
 from dimlab.numerics.rows import Array, Rows
-from dimlab.numerics.span import _note_if_useless
+from dimlab.numerics.span import note_if_useless
 
 _LEAST_VALUE = 1e-7  # the Nystrom map divides by an eigenvalue, and so magnifies its rounding error
 
@@ -59,7 +59,7 @@ def weighted_kernel_embedding(train: Rows, kernel: Similarity, count: int) -> Em
     require_square(len(train), copies=5)
     features = KernelValues(kernel, train)
     gram = features(train)
-    _note_if_useless(gram, gram.mean(axis=0), kernel, train)
+    note_if_useless(gram, gram.mean(axis=0), kernel, train)
     degrees = _positive_degrees(gram)
     factors = degrees**-0.5
     values, vectors = _normalised_eigen(np.array(gram), factors, factors, count)

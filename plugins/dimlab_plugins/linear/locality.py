@@ -60,7 +60,7 @@ class LPP(NeighbourProjection):
 
     def objective(self, train: Span) -> Objective:
         weights = heat_weights(neighbour_graph(train, self.n_neighbors), self.t)
-        return Objective(*_locality(train, weights), self.ridge, use_labels=False)
+        return Objective(*_locality(train, weights), self.ridge)
 
 
 class OLPP(LPP):
@@ -126,4 +126,4 @@ class NPE(NeighbourProjection):
 
     def objective(self, train: Span) -> Objective:
         errors = train.X - reconstruction_weights(train, self.n_neighbors, self.reg) @ train.X
-        return Objective(total_scatter(train), errors.T @ errors / len(train), self.ridge, use_labels=False)
+        return Objective(total_scatter(train), errors.T @ errors / len(train), self.ridge)
