@@ -29,10 +29,7 @@ def bottom_eigen(matrix: Graph, count: int, null: Array | None = None) -> Eigenp
     if not _is_small(matrix, count):
         if _fills_in(matrix):
             rough = 100 * norm  # rounding adds up over the restarts
-            with suppress(ArpackError):  # the values are too crowded to be found without an inverse
-                found = _lanczos(
-                    lambda x: norm * x - matrix @ x, lambda top: norm - top, null, count, rough, 200
-                )
+            found = _lanczos(lambda x: norm * x - matrix @ x, lambda top: norm - top, null, count, rough, 24)
         if found is None:
             shift = 1e-12 * norm
             factors = _factorised(matrix, shift, pivoting=0)
@@ -108,14 +105,9 @@ def _least(values: Array, vectors: Array, count: int, norm: float) -> Eigenpairs
 
 
 def _lanczos(
-    operator: _Operator,
-    original: _Operator,
-    null: Array,
-    count: int,
-    norm: float,
-    restarts: int | None = None,
+    operator: _Operator, original: _Operator, null: Array, count: int, norm: float, spare: int = 8
 ) -> Eigenpairs | None:
-    """From the top of `operator`, whose eigenvalues `original` turns back. None if ties are too many.
+    """From the top of `operator`, whose eigenvalues `original` turns back. None if they are too crowded.
 
     One run can miss a copy of a repeated eigenvalue, so what is left is searched until it holds none.
     """
@@ -128,17 +120,16 @@ def _lanczos(
     def search(wanted: int, tolerance: float, spare: int) -> Any:
         rest = LinearOperator((n, n), lambda x: outside(operator(outside(x))), dtype=float)
         start, size = outside(rng.normal(size=n)), 3 * wanted // 2 + spare
-        return eigsh(rest, wanted, which="LA", v0=start, ncv=size, tol=tolerance, maxiter=restarts)
+        return eigsh(rest, wanted, which="LA", v0=start, ncv=size, tol=tolerance, maxiter=200)
 
-    while len(tops) < max(n // 8, count + 1):
-        values, vectors = search(max(count, len(tops) - count), 1e-11, spare=24 if restarts else 8)
-        tops, known = np.append(tops, values), np.vstack([known, vectors.T])
-        found = _least(original(tops), known[1:].T, count, norm)
-        # A rough value suffices where it is clearly worse than the last one kept.
-        for tolerance in (1e-3, 1e-6, 1e-11):
-            following = original(search(1, tolerance, spare=16 if restarts else 4)[0] * (1 + 4 * tolerance))[
-                0
-            ]
-            if following > found.values[-1] * (1 + 1e-9) + 16 * EPS * norm:
-                return found
+    with suppress(ArpackError):
+        while len(tops) < max(n // 8, count + 1):
+            values, vectors = search(max(count, len(tops) - count), 1e-11, spare)
+            tops, known = np.append(tops, values), np.vstack([known, vectors.T])
+            found = _least(original(tops), known[1:].T, count, norm)
+            # A rough value suffices where it is clearly worse than the last one kept.
+            for tolerance in (1e-3, 1e-6, 1e-11):
+                following = original(search(1, tolerance, 2 * spare // 3)[0] * (1 + 4 * tolerance))[0]
+                if following > found.values[-1] * (1 + 1e-9) + 16 * EPS * norm:
+                    return found
     return None

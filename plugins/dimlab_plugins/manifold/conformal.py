@@ -1,7 +1,5 @@
 """Conformal eigenmaps: the linear image of LLE's coordinates that best keeps angles."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from dimlab.authoring import (
@@ -25,20 +23,17 @@ _LARGEST_BASIS = 110  # the solver's time grows as the sixth power
 class Conformal(Reconstructing):
     """Conformal eigenmaps: LLE's axes, mixed so that each neighbourhood keeps its shape up to a scale.
 
-    n_basis: the LLE axes to mix; by default 5 more than the dimension, and at least 10.
+    n_basis: the LLE axes to mix, up to a quarter of the rows. More allow more dimensions, at a steep cost.
     """
 
-    n_basis: Count | None = None
-
-    sliceable: ClassVar[bool] = False
-    rungs: ClassVar[tuple[int, ...]] = (2, 5, 10, 20)
+    n_basis: Count = 24
 
     def place(self, train: TrainingSet, count: int) -> Embedding:
-        k, size = self.neighbour_count(train), min(self.n_basis or max(10, count + 5), len(train) - 1)
+        # With nearly as many axes as rows, each neighbourhood could be fitted on its own.
+        k, size = self.neighbour_count(train), min(self.n_basis, max(2, len(train) // 4))
         if size > _LARGEST_BASIS:
             raise NotApplicable(
-                f"Conformal mixes at most {_LARGEST_BASIS} LLE axes, not {size}. "
-                "Ask for fewer dimensions or a smaller n_basis, or use lle."
+                f"Conformal mixes at most {_LARGEST_BASIS} LLE axes, not {size}. Lower n_basis."
             )
         basis = lle_axes(train, k, self.reg, size).vectors[:, :_LARGEST_BASIS]
         packing = Packing(basis.shape[1])

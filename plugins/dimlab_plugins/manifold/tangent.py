@@ -75,6 +75,8 @@ def _beyond_affine(tangents: Array) -> Array:
 class LTSA(TangentEmbedding):
     """Local tangent space alignment: each patch is an affine image of its own principal coordinates."""
 
+    rungs: ClassVar[tuple[int, ...]] = (2, 5, 10, 20)
+
     def least_patch(self, size: int) -> int:
         return size + 2
 
@@ -85,7 +87,7 @@ class LTSA(TangentEmbedding):
 class HessianLLE(TangentEmbedding):
     """Hessian eigenmaps: the coordinates with the least curvature, as estimated on each patch."""
 
-    rungs: ClassVar[tuple[int, ...]] = (2, 3, 5, 8)
+    rungs: ClassVar[tuple[int, ...]] = (2, 4, 7)
 
     def least_patch(self, size: int) -> int:
         return size * (size + 3) // 2 + 1
