@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
 from dimlab.components.adapters import EstimatorClassifier, EstimatorReducer
 from dimlab.components.classifier import Classifier
@@ -17,7 +18,7 @@ from dimlab.components.reducer import Reducer
 from dimlab.errors import InputError
 from dimlab.fit.execute import execute
 from dimlab.plan.batches import plan_runs
-from dimlab.plan.run import Run, Tune, parse_dims
+from dimlab.plan.run import Dims, Run, Tune, parse_dims
 from dimlab.registry.catalogue import make, name_of
 from dimlab.scores.tables import Results
 from dimlab.splits.protocols import CrossValidator, Protocol
@@ -89,7 +90,7 @@ def compare(
     }
     runs = []
     for label, reducer in _labelled(reducers).items():
-        parts = {"reducer": _as_component("reducer", reducer), **common}
+        parts = {"reducer": _as_component("reducer", _sized(reducer, common["dims"])), **common}
         for kind in ("reducer", "classifier"):
             given = reducer if kind == "reducer" else classifier
             if not isinstance(given, Component) and "random_state" in parts[kind].settings():
@@ -134,6 +135,12 @@ def _as_protocol(cv: Any, groups: ArrayLike | None) -> Any:
     if cv is None or isinstance(cv, str):
         return make("protocol", cv or "auto")
     return cv if isinstance(cv, Protocol) else CrossValidator(cv=cv, groups=groups)
+
+
+def _sized(reducer: Any, dims: Dims) -> Any:
+    """Given dimensions override even a rule such as PCA's share of the variance."""
+    has_rule = isinstance(getattr(reducer, "n_components", None), float | str)
+    return clone(reducer).set_params(n_components=dims[-1]) if has_rule and dims != "auto" else reducer
 
 
 def _as_component(kind: str, given: Any) -> Any:

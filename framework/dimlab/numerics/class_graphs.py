@@ -3,7 +3,7 @@
 import numpy as np
 
 from dimlab.numerics.copies import canonical_rank
-from dimlab.numerics.graphs import Graph, from_edges
+from dimlab.numerics.graphs import Graph, coarse, from_edges
 from dimlab.numerics.neighbours import Neighbours, search
 from dimlab.numerics.rows import Array, Rows, TrainingSet
 from dimlab.numerics.sharing import shared
@@ -41,7 +41,7 @@ def closest_other_class_pairs(train: TrainingSet, k: int) -> Graph:
     positions, distances = _nearest_of_other_classes(train, k)
     pairs = []
     for own in class_members(train):
-        lengths = distances[own].astype(np.float32).ravel()  # so that rounding error breaks no tie
+        lengths = coarse(distances[own]).ravel()
         shortest = np.argsort(lengths, kind="stable")[: min(k, np.isfinite(lengths).sum())]
         pairs.append((own[shortest // positions.shape[1]], positions[own].ravel()[shortest]))
     return _graph(train, *map(np.concatenate, zip(*pairs, strict=True)))

@@ -50,6 +50,12 @@ def heat_weights(lengths: Graph, t: float | None = None) -> Graph:
     return reweighted(lengths, np.maximum(np.exp(-squared / (t or squared.mean())), 1e-6))
 
 
+def coarse(lengths: Array) -> Array:
+    """Keys in the order of the lengths, too coarse for rounding error to break a tie."""
+    fractions, exponents = np.frexp(lengths)
+    return np.asarray(np.ldexp(fractions.astype(np.float32).astype(float), exponents))
+
+
 def degrees(graph: Graph) -> Array:
     return np.asarray(graph.sum(axis=1))
 
@@ -92,12 +98,12 @@ def bridges(train: Rows, parts: Array, every_pair: bool = False) -> Graph:
             positions, distances = (
                 column[:, 0] for column in search(rows, members, 1, rank[own].argsort().argsort())
             )
-        order = np.lexsort([rank[later], distances.astype(np.float32), parts[later]])
+        order = np.lexsort([rank[later], coarse(distances), parts[later]])
         closest = order[np.unique(parts[later][order], return_index=True)[1]]
         found.append((own[positions[closest]], later[closest], distances[closest]))
     starts, ends, lengths = map(np.concatenate, zip(*found, strict=True))
     if not every_pair:
-        order = np.argsort(lengths.astype(np.float32), kind="stable")
+        order = np.argsort(coarse(lengths), kind="stable")
         places = from_edges(parts[starts[order]], parts[ends[order]], np.arange(len(order)) + 1.0, count)
         kept = order[csgraph.minimum_spanning_tree(places).data.astype(int) - 1]
         starts, ends, lengths = starts[kept], ends[kept], lengths[kept]

@@ -77,7 +77,7 @@ def _perhaps_singular(spread: Array, gather: Array) -> Eigenpairs:
     sizes, turn = top_eigen(total / scale / scale.T, positive=True)
     whitening = turn / np.sqrt(sizes) / scale
     shares, vectors = top_eigen(whitening.T @ spread @ whitening, positive=True)
-    axes, tied = whitening @ vectors, np.count_nonzero(shares > 1 - 1e-9)
+    axes, tied = whitening @ vectors, int(np.count_nonzero(shares > 1 - 1e-9))
     if not tied:
         return Eigenpairs(shares / (1 - shares), axes / np.sqrt(1 - shares))
     note(
