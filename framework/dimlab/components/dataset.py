@@ -2,20 +2,38 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from pathlib import Path
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from dimlab.components.component import Component
 from dimlab.errors import InputError
-from dimlab.numerics.rows import Array
+from dimlab.numerics.copies import distinct_positions
+from dimlab.numerics.rows import Array, Rows, blocks
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """
+    cube: every pixel's spectrum, labelled or not, with the shape (rows, columns, bands).
+    pixels: the row and column in the cube of each row of the data.
+    """
+
+    cube: Array
+    pixels: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """Rows `X` with their labels `y`. `kind` decides what `preprocess=auto` does."""
+    """Rows `X` with their labels `y`. `kind` decides what `preprocess=auto` does.
+
+    In a table, NaN is a missing value, and a column in `categories` holds positions among its names. Both
+    are dealt with inside each training split.
+    """
 
     X: Array
     y: Array
@@ -24,6 +42,14 @@ class Data:
     feature_names: tuple[str, ...] | None = None
     image_shape: tuple[int, ...] | None = None
     credit: str = ""
+    terms: str = ""
+    categories: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    row_names: tuple[str, ...] | None = None  # such as file names
+    groups: Array | None = None  # rows that belong together, such as those of one patient
+    is_test: Array | None = None  # the set's own split
+    published_splits: Callable[[int], Path] | None = None  # their file, for so many training rows a class
+    scene: Scene | None = None
+    notes: tuple[str, ...] = ()  # what the reader decided, which every run repeats
 
     @cached_property
     def classes(self) -> Array:
@@ -35,11 +61,31 @@ class Data:
         return np.searchsorted(self.classes, self.y)
 
     @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.X.sum()))
+
+    @cached_property
+    def copy_sets(self) -> Array:
+        """A number for each row, which only identical rows share."""
+        rows = Rows(np.nan_to_num(self.X, nan=np.pi) if self.has_gaps else self.X)
+        with rows.workspace:
+            return distinct_positions(rows)[1]
+
+    @cached_property
     def digest(self) -> str:
-        """A SHA-256 digest of every value and label."""
+        """A SHA-256 digest of every value and label, and of whatever else decides a split or a fit."""
         digest = hashlib.sha256(repr((self.X.shape, self.classes.tolist())).encode())
-        digest.update(np.ascontiguousarray(self.X, dtype="<f8").data)
-        digest.update(np.ascontiguousarray(self.labels, dtype="<i8").data)
+        for part in blocks(len(self.X), self.X.shape[1]):
+            digest.update(np.ascontiguousarray(self.X[part], dtype="<f8").data)
+        groups = None if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
+        for part in (
+            self.labels,
+            groups,
+            self.is_test,
+            self.scene and self.scene.pixels,
+            list(self.categories),
+        ):
+            digest.update(b"|" + np.asarray([] if part is None else part, dtype="<i8").tobytes())
         return digest.hexdigest()
 
     def validate(self) -> None:
@@ -52,8 +98,9 @@ class Data:
             raise InputError(
                 f"{self.name}: X has {len(self.X)} rows but y has shape {self.y.shape}. Give one label a row."
             )
-        if not np.isfinite(self.X).all():
-            row, column = np.argwhere(~np.isfinite(self.X))[0]
+        wrong = np.isinf(self.X) if self.kind == "table" else ~np.isfinite(self.X)
+        if wrong.any():
+            row, column = np.argwhere(wrong)[0]
             where = repr(self.feature_names[column]) if self.feature_names else column
             raise InputError(
                 f"{self.name}: X has NaN or infinity, first in row {row}, column {where}. "
@@ -68,6 +115,9 @@ class Data:
 
 class Dataset(Component, ABC):
     """Loads labelled data. Its parameters are the `dataset.*` keys."""
+
+    credit: ClassVar[str] = ""  # its makers, as `dimlab list` shows them
+    terms: ClassVar[str] = ""
 
     @abstractmethod
     def load(self) -> Data:

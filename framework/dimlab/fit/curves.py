@@ -58,7 +58,7 @@ def prepare(fold: Fold, preprocess: Preprocessor) -> Prepared:
     data, split = fold.data, fold.split
     classes, labels = np.unique(data.labels[split.train], return_inverse=True)
     train = TrainingSet(data.X[split.train], labels, fold.workspace)
-    features = preprocess.suited_to(data).learn(train)
+    features = preprocess.fitted(data, train)
     test = Rows(features(Rows(data.X[split.test], fold.workspace)), fold.workspace)
     return Prepared(train.with_rows(features(train)), test, classes)
 

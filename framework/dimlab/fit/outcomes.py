@@ -38,5 +38,9 @@ def conclude(run: Run, outcomes: Sequence[Outcome]) -> RunResult:
         )
     notes = list(dict.fromkeys(note for outcome in outcomes for note in outcome.notes))
     return replace(
-        result, reason=" ".join(reasons), notes=tuple(notes[:MAX_NOTES]), dims=np.array(dims), splits=splits
+        result,
+        reason=" ".join(reasons),
+        notes=(*run.data.notes, *notes[:MAX_NOTES]),
+        dims=np.array(dims),
+        splits=splits,
     )

@@ -7,7 +7,8 @@ import numpy as np
 from dimlab.components.component import Component
 from dimlab.components.dataset import Data
 from dimlab.components.parameters import Count, Fraction
-from dimlab.numerics.maps import Centred, Features, Unchanged, UnitLength
+from dimlab.fit.encoding import encoding
+from dimlab.numerics.maps import Centred, Chained, Features, Unchanged, UnitLength
 from dimlab.numerics.rows import TrainingSet
 from dimlab.numerics.span import axes_for_share, linear_span, standardising
 
@@ -19,6 +20,13 @@ class Preprocessor(Component, ABC):
 
     @abstractmethod
     def learn(self, train: TrainingSet) -> Features: ...
+
+    def fitted(self, data: Data, train: TrainingSet) -> Features:
+        """The whole way from the rows of `data` to the reducer's input, learnt from `train`."""
+        if not data.categories and not data.has_gaps:
+            return self.suited_to(data).learn(train)
+        encoded = encoding(train, data.categories)
+        return Chained(encoded, self.suited_to(data).learn(train.with_rows(encoded(train))))
 
 
 class NoPreprocessing(Preprocessor):
@@ -32,7 +40,9 @@ class Automatic(NoPreprocessing):
     """Standardise tables and data frames; leave images, spectra and bare arrays alone."""
 
     def suited_to(self, data: Data) -> Preprocessor:
-        return Standardize() if data.kind == "table" else NoPreprocessing()
+        if data.kind != "table":
+            return NoPreprocessing()
+        return StandardizeNumbers(count=data.X.shape[1] - len(data.categories))
 
 
 class Standardize(Preprocessor):
@@ -40,6 +50,16 @@ class Standardize(Preprocessor):
 
     def learn(self, train: TrainingSet) -> Features:
         return standardising(train)
+
+
+class StandardizeNumbers(Preprocessor):
+    """Standardise the first `count` columns. The rest are indicators: scaling would inflate rare ones."""
+
+    count: int
+
+    def learn(self, train: TrainingSet) -> Features:
+        standard = standardising(train)
+        return Centred(standard.origin, np.where(np.arange(train.n_features) < self.count, standard.scale, 1))
 
 
 class MinMax(Preprocessor):

@@ -57,6 +57,17 @@ class UnitLength(Features):
         return unit_length(rows.X)
 
 
+@dataclass(frozen=True, eq=False)
+class Chained(Features):
+    """second(first(x))"""
+
+    first: Features
+    second: Features
+
+    def __call__(self, rows: Rows) -> Any:
+        return self.second(Rows(self.first(rows), rows.workspace))
+
+
 class Similarity(Protocol):
     """What the numerics need of a kernel."""
 

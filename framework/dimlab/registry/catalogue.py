@@ -13,7 +13,7 @@ from dimlab.components.parameters import REQUIRED, parameters_of
 from dimlab.errors import InputError, unknown
 from dimlab.fit.preprocess import PREPROCESSORS
 from dimlab.registry import hookspecs
-from dimlab.splits.protocols import PROTOCOLS
+from dimlab.splits.automatic import PROTOCOLS
 
 PLUGIN_KINDS = ("dataset", "reducer", "kernel", "classifier")
 _CORE_KINDS: dict[str, Mapping[str, type[Component]]] = {"preprocess": PREPROCESSORS, "protocol": PROTOCOLS}

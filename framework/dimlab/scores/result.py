@@ -1,12 +1,14 @@
 """What one run measured."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import median_low
 from typing import Any, Literal
 
 import numpy as np
 
 from dimlab.numerics.rows import Array
+from dimlab.scores.classwise import Tally
 
 Status = Literal["done", "skipped", "failed"]
 
@@ -59,6 +61,12 @@ class RunResult:
         """Each split's test accuracy at the dimension chosen for it."""
         return np.array([split.at(split.selected_dim) for split in self.splits])
 
+    @cached_property
+    def tally(self) -> Tally:
+        """Of the test rows, each split at the dimension chosen for it."""
+        truths, predictions = [s.truth for s in self.splits], [s.predicted for s in self.splits]
+        return Tally.of(truths, predictions, len(self.classes))
+
     def numbers(self) -> dict[str, float]:
         """The numeric columns of the summary. Empty unless the run is done."""
         if self.status != "done":
@@ -71,6 +79,8 @@ class RunResult:
             "selected_std": float(selected.std(ddof=1)) if len(selected) > 1 else np.nan,
             "peak_accuracy": float(curve[peak]),
             "peak_dim": int(self.dims[peak]),
+            "balanced_accuracy": self.tally.balanced_accuracy(),
+            "kappa": self.tally.kappa(),
             "validation_accuracy": float(np.mean([split.validation_accuracy for split in self.splits])),
             "splits": len(self.splits),
             "seconds": sum(split.seconds for split in self.splits),

@@ -15,7 +15,7 @@ _WHOLE_NUMBERS = ("selected_dim", "peak_dim", "splits")
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """`scores` and `summary` are the data frames behind the CSV files of the same names."""
+    """`scores`, `summary` and `per_class` are the data frames behind the CSV files of the same names."""
 
     runs: Sequence[RunResult]
 
@@ -23,14 +23,10 @@ class Results:
     def scores(self) -> pd.DataFrame:
         """A row per run, split and dimension."""
         sizes = [len(run.splits) * len(run.dims) for run in self.runs]
-        return (
-            self._names.iloc[np.repeat(np.arange(len(sizes)), sizes)]
-            .reset_index(drop=True)
-            .assign(
-                split=np.concatenate([np.arange(len(run.splits)).repeat(len(run.dims)) for run in self.runs]),
-                dim=np.concatenate([np.tile(run.dims, len(run.splits)) for run in self.runs]),
-                accuracy=np.concatenate([run.accuracy.ravel() for run in self.runs]),
-            )
+        return self._repeated(sizes).assign(
+            split=np.concatenate([np.arange(len(run.splits)).repeat(len(run.dims)) for run in self.runs]),
+            dim=np.concatenate([np.tile(run.dims, len(run.splits)) for run in self.runs]),
+            accuracy=np.concatenate([run.accuracy.ravel() for run in self.runs]),
         )
 
     @cached_property
@@ -45,6 +41,20 @@ class Results:
         )
         whole = {name: "Int64" for name in _WHOLE_NUMBERS if name in outcomes}
         return pd.concat([self._names, outcomes.astype(whole)], axis=1)
+
+    @cached_property
+    def per_class(self) -> pd.DataFrame:
+        """A row per finished run and class."""
+        done = [run for run in self.runs if run.splits]
+        columns = {
+            "class": [name for run in done for name in run.classes],
+            "tested": [count for run in done for count in run.tally.tested.sum(axis=0)],
+            "accuracy": [accuracy for run in done for accuracy in run.tally.class_accuracies()],
+        }
+        return self._repeated([len(run.classes) * bool(run.splits) for run in self.runs]).assign(**columns)
+
+    def _repeated(self, counts: list[int]) -> pd.DataFrame:
+        return self._names.iloc[np.repeat(np.arange(len(counts)), counts)].reset_index(drop=True)
 
     @cached_property
     def _names(self) -> pd.DataFrame:

@@ -39,9 +39,9 @@ class Folder:
 
     def write_tables(self, results: Results) -> None:
         tables = Results([_for_spreadsheets(run) for run in results.runs])
-        for name, table in {"scores.csv": tables.scores, "summary.csv": tables.summary}.items():
-            with self.writing(name) as file:
-                table.to_csv(file, index=False)
+        for name in ("scores", "summary", "per_class"):
+            with self.writing(f"{name}.csv") as file:
+                getattr(tables, name).to_csv(file, index=False)
         with self.writing(_INDEX) as file:
             file.write(to_json([_record_name(run) for run in results.runs], indent=0).encode())
 
@@ -87,4 +87,7 @@ def _record_name(result: RunResult) -> str:
 
 def _for_spreadsheets(run: RunResult) -> RunResult:
     names = {cell(key): cell(value) for key, value in run.names.items()}
-    return replace(run, names=names, reason=cell(run.reason), notes=(cell(" ".join(run.notes)),))
+    classes = [cell(name) for name in run.classes]
+    return replace(
+        run, names=names, classes=classes, reason=cell(run.reason), notes=(cell(" ".join(run.notes)),)
+    )

@@ -12,10 +12,11 @@ _WIDTH = 80
 _MOST_RUNS, _MOST_REMARKS, _MOST_LABELS = 25, 8, 3
 _LONGEST_REMARK = 300
 # The label comes last, so that a long one never pushes the numbers out of line.
-_ROW = "{:>3}  {:>8} {:>5} {:>4}  {:>9} {:>4}  {}"
-_HEADER = _ROW.format("#", "selected", "sd", "dim", "test peak", "dim", "run")
+_ROW = "{:>3}  {:>8} {:>5} {:>4} {:>8} {:>5}  {:>9} {:>4}  {}"
+_HEADER = _ROW.format("#", "selected", "sd", "dim", "balanced", "kappa", "test peak", "dim", "run")
 _KEY = (
     "selected: test accuracy at a dimension chosen without the test rows; sd is over splits. "
+    "balanced: the mean of the classes' accuracies there. "
     "test peak: the top of the test curve, which flatters."
 )
 _CAUTION = "The best of many runs is still picked on test rows, so its score is a little optimistic."
@@ -44,8 +45,9 @@ def _table(title: str, ranked: Sequence[RunResult]) -> Iterator[str]:
             rank, previous = position, score
         spread = "-" if isnan(numbers["selected_std"]) else f"{100 * numbers['selected_std']:.1f}"
         selected = f"{score:.2%}", spread, numbers["selected_dim"]
+        classwise = f"{numbers['balanced_accuracy']:.2%}", f"{numbers['kappa']:.3f}"
         peak = f"{numbers['peak_accuracy']:.2%}", numbers["peak_dim"]
-        numbers_alone = _ROW.format(rank, *selected, *peak, "")
+        numbers_alone = _ROW.format(rank, *selected, *classwise, *peak, "")
         yield _wrapped(printable(run.label), numbers_alone, " " * (len(numbers_alone) + 2))
     if len(ranked) > _MOST_RUNS:
         yield f"     and {len(ranked) - _MOST_RUNS} more in summary.csv"

@@ -3,20 +3,29 @@
 import numpy as np
 
 from dimlab.components.dataset import Data
-from dimlab.splits.split import Split, deal
+from dimlab.splits.dealing import deal, deal_groups
+from dimlab.splits.split import Split
 
 FOLDS = 5
 ENOUGH_VALIDATION_ROWS = 2000
 
 
 def inner_splits(data: Data, outer: Split, rng: np.random.Generator) -> list[Split]:
-    """Stratified folds of `outer.train`. There are none if no class has two rows."""
-    labels = data.labels[outer.train]
-    folds = deal(labels, FOLDS, rng)
-    folds[np.bincount(labels)[labels] == 1] = -1  # nothing could recognise the only row of a class
+    """Stratified folds of `outer.train` that part neither groups nor copies. There may be none."""
+    labels, copies = data.labels[outer.train], data.copy_sets[outer.train]
+    if outer.groups is None:
+        folds = deal(labels, copies, FOLDS, rng)
+    else:
+        folds = deal_groups(labels, outer.groups[outer.train], FOLDS, rng)
+    # Nothing could recognise a class that lies wholly in one fold, so it is never held out.
+    spread = np.bincount(np.unique(labels * FOLDS + folds) // FOLDS)
+    folds[spread[labels] == 1] = -1
     # On a large set a few folds already give a precise score.
     used = int(np.ceil(FOLDS * ENOUGH_VALIDATION_ROWS / len(labels)))
-    return [
-        Split(outer.train[folds != fold], outer.train[folds == fold])
+    splits = (
+        Split(
+            outer.train[folds != fold], outer.train[(folds == fold) & ~np.isin(copies, copies[folds != fold])]
+        )
         for fold in np.unique(folds[folds >= 0])[:used]
-    ]
+    )
+    return [split for split in splits if len(split.test)]

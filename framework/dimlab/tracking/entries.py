@@ -44,6 +44,8 @@ def artifacts(result: RunResult) -> dict[str, bytes]:
             for split, curve in enumerate(result.accuracy.tolist())
             for dim, accuracy in zip(dims, curve, strict=True)
         )
+        per_class = zip(result.classes, result.tally.class_accuracies().tolist(), strict=True)
+        texts["per_class.json"] = to_json({name: a for name, a in per_class if isfinite(a)}, indent=2)
     return {RECORD: to_record(result)} | {name: text.encode() for name, text in texts.items() if text}
 
 

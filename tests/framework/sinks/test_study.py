@@ -12,7 +12,7 @@ from dimlab.fit.preprocess import Standardize
 from dimlab.plan.run import Run
 from dimlab.sinks.folder import Folder
 from dimlab.sinks.study import run_study
-from dimlab.splits.protocols import PerClass
+from dimlab.splits.stratified import PerClass
 from dimlab.tracking.settings import Tracking
 from made_results import assert_same
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 import dimlab
-from dimlab.components.dataset import Data
+from dimlab.components.dataset import Data, Scene
 from dimlab.splits.inner import inner_splits
 from dimlab.splits.split import Split
 
@@ -63,3 +64,53 @@ def test_inner_splits_stay_within_the_training_rows_and_keep_lone_rows_for_train
     for split in splits:
         assert sorted([*split.train, *split.test]) == train.tolist()
         assert lone in split.train
+
+
+def with_copies(seed):
+    rng = np.random.default_rng(seed)
+    originals = rng.permutation(np.repeat(np.arange(60), rng.choice([1, 1, 1, 2, 3], 60)))
+    return Data(rng.normal(size=(60, 3))[originals], originals % 3, groups=np.arange(len(originals)) % 7)
+
+
+def share_a_row(data, split):
+    return bool({tuple(row) for row in data.X[split.train]} & {tuple(row) for row in data.X[split.test]})
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", ["kfold", "per_class", "holdout", "leave_one_out", "groups"])
+def test_copies_never_fall_on_both_sides(name, seed):
+    data = with_copies(seed)
+    splits = draw(data, name, seed)
+    inner = inner_splits(data, splits[0], np.random.default_rng(seed))
+    assert inner
+    assert not any(share_a_row(data, split) for split in [*splits, *inner])
+    assert name == "groups" or all(len(s.train) + len(s.test) == len(data.y) for s in splits)
+    assert any(share_a_row(data, split) for split in draw(data, name, seed, split_copies=True))
+
+
+def test_copies_leave_the_count_of_training_rows_as_asked():
+    data = with_copies(0)
+    assert {tuple(np.bincount(data.y[s.train])) for s in draw(data, "per_class", train=5)} == {(5, 5, 5)}
+
+
+def test_groups_stay_whole_in_outer_and_inner_splits():
+    data = Data(labelled(40, 40).X, np.arange(80) // 40, groups=np.array(list("abcdefghij")).repeat(8))
+    splits = draw(data, "auto")
+    assert sorted(np.concatenate([split.test for split in splits])) == list(range(80))
+    assert {tuple(np.bincount(data.y[split.test])) for split in splits} == {(8, 8)}
+    for split in [*splits, *inner_splits(data, splits[0], np.random.default_rng(0))]:
+        assert not set(data.groups[split.train]) & set(data.groups[split.test])
+
+
+def test_no_training_pixel_of_a_scene_touches_a_test_pixel():
+    cube, pixels = np.random.default_rng(0).normal(size=(40, 50, 2)), np.argwhere(np.ones((40, 50)))
+    data = Data(cube.reshape(-1, 2), pixels[:, 1] // 25, scene=Scene(cube, pixels))
+    splits = draw(data, "auto")
+    assert sorted(np.concatenate([split.test for split in splits])) == list(range(2000))
+    assert {cdist(pixels[s.train], pixels[s.test], "chebyshev").min() for s in splits} == {2}
+
+
+@pytest.mark.parametrize(("name", "words"), [("groups", "dataset.groups"), ("blocks", "not a scene")])
+def test_a_protocol_says_what_the_data_lacks(name, words):
+    with pytest.raises(dimlab.InputError, match=words):
+        draw(labelled(5, 5), name)
