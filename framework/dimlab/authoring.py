@@ -2,7 +2,7 @@
 
 from dimlab.components.adapters import AdaptedClassifier, AdaptedEmbedding, AdaptedReducer
 from dimlab.components.classifier import Classifier, ExtraScore, Rule
-from dimlab.components.dataset import Data, Dataset
+from dimlab.components.dataset import Data, Dataset, Scene
 from dimlab.components.direct import DirectEmbedding
 from dimlab.components.kernel import Kernel
 from dimlab.components.linear import KernelForm, LinearEmbedding, RidgedEmbedding
@@ -121,6 +121,7 @@ __all__ = [
     "RidgedEmbedding",
     "Rows",
     "Rule",
+    "Scene",
     "Seed",
     "Span",
     "Steps",

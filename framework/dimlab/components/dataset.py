@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -49,6 +49,7 @@ class Data:
     is_test: Array | None = None  # the set's own split
     published_splits: Callable[[int], Path] | None = None  # their file, for so many training rows a class
     scene: Scene | None = None
+    recipe: Mapping[str, Any] = field(default_factory=dict)  # as JSON: how a new file becomes such rows
     notes: tuple[str, ...] = ()  # what the reader decided, which every run repeats
 
     @cached_property
