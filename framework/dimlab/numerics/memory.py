@@ -17,8 +17,9 @@ def require_readable(what: object, n_values: float) -> None:
     """Raise `InputError` unless this many values, as 8-byte floats, fit in a third of the memory."""
     if 8 * n_values > memory_budget() / 3:
         raise InputError(
-            f"{what} would take {8 * n_values / 1e9:,.1f} GB, past the limit of {memory_budget() / 3e9:.1f} GB: "
-            "a third of the memory budget. Use fewer rows or columns, or shrink images with dataset.size."
+            f"{what} would take {8 * n_values / 1e9:,.1f} GB, past the limit of "
+            f"{memory_budget() / 3e9:.1f} GB, a third of the memory budget. "
+            "Use fewer rows or columns, or shrink images with dataset.size."
         )
 
 

@@ -9,9 +9,9 @@ def rows(text):
 def test_ranks_by_the_selected_accuracy_and_not_by_the_peak():
     text = leaderboard([made_result("lucky", [[0.5, 0.6, 0.99]]), made_result("sound"), made_result("twin")])
     assert rows(text) == [
-        ["1", "80.00%", "14.1", "4", "85.00%", "6", "sound"],
-        ["1", "80.00%", "14.1", "4", "85.00%", "6", "twin"],
-        ["3", "60.00%", "-", "4", "99.00%", "6", "lucky"],
+        ["1", "80.00%", "14.1", "4", "0.00%", "0.000", "85.00%", "6", "sound"],
+        ["1", "80.00%", "14.1", "4", "0.00%", "0.000", "85.00%", "6", "twin"],
+        ["3", "60.00%", "-", "4", "0.00%", "0.000", "99.00%", "6", "lucky"],
     ]
     assert "test peak" in text
     assert "still picked on test rows" in " ".join(text.split())
