@@ -1,4 +1,4 @@
-"""What every test may assume: a private folder, one BLAS thread, and no settings from the caller's shell."""
+"""What tests may assume: a private folder, one BLAS thread, no downloads, and none of the caller's settings."""
 
 import os
 from pathlib import Path
@@ -9,6 +9,7 @@ import pytest
 for name in [name for name in os.environ if name.startswith("MLFLOW_")]:
     del os.environ[name]
 os.environ.update(
+    DIMLAB_OFFLINE="1",  # only the tests of downloading lift it, for addresses on their own server
     MLFLOW_DISABLE_TELEMETRY="true",
     MLFLOW_MODEL_CATALOG_URI="",
     MKL_NUM_THREADS="1",
@@ -41,6 +42,7 @@ def _session_folder(tmp_path_factory):
     """Keeps what wider-scoped fixtures write out of the checkout."""
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("session"))
+        patch.setenv("DIMLAB_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
 
 
