@@ -1,16 +1,17 @@
 """Images as rows: decoded, cropped, shrunk and flattened."""
 
-import io
 from abc import ABC
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from dimlab.components.dataset import Data, Dataset
 from dimlab.components.parameters import Count
 from dimlab.errors import InputError
 from dimlab.numerics.rows import Array
+from dimlab.reading.pixels import read_pixels
 
 
 class ImageDataset(Dataset, ABC):
@@ -28,21 +29,33 @@ class ImageDataset(Dataset, ABC):
 
         `white` is the stored value that becomes 1.
         """
-        if self.crop is not None:
-            images = centre_crop(images, self.crop)
-        if self.size is not None:
-            images = area_average(images, self.size)
-        X = np.divide(images, white, dtype=float, order="C").reshape(len(images), -1)
-        return Data(X, y, name=name, kind="images", image_shape=images.shape[1:], credit=credit)
+        recipe = self.image_recipe((*(self.size or self.crop or images.shape[1:3]), *images.shape[3:]), white)
+        X, shape = stack_rows(images, recipe), tuple(recipe["shape"])
+        return Data(X, y, name=name, kind="images", image_shape=shape, credit=credit, recipe=recipe)
+
+    def image_recipe(self, shape: Iterable[int], white: float | None = None) -> dict[str, Any]:
+        """How new images become rows. `white` is for arrays of them: an image file states its own."""
+        crop, size = (pair and [int(length) for length in pair] for pair in (self.crop, self.size))
+        shape, white = [int(length) for length in shape], white and float(white)
+        return {"reader": "images", "crop": crop, "size": size, "shape": shape, "white": white}
+
+
+def stack_rows(images: Array, recipe: Mapping[str, Any]) -> Array:
+    """A stack of images as the rows of a recipe from `from_images`."""
+    images = crop_and_shrink(images, recipe["crop"], recipe["size"])
+    rows: Array = np.divide(images, recipe["white"], dtype=float, order="C")
+    return rows.reshape(len(images), -1)
 
 
 def decode(content: bytes, name: str) -> Array:
-    """The stored pixel values of an image file."""
-    try:
-        with Image.open(io.BytesIO(content)) as image:
-            return np.asarray(image)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name} is not a readable image. Replace it with an intact copy.") from error
+    """The pixel values of an image file, unscaled."""
+    return read_pixels(content, name).values
+
+
+def crop_and_shrink(images: Array, crop: Iterable[int] | None, size: Iterable[int] | None) -> Array:
+    if crop is not None:
+        images = centre_crop(images, crop)
+    return images if size is None else area_average(images, size)
 
 
 def centre_crop(images: Array, crop: Iterable[int]) -> Array:
@@ -65,6 +78,7 @@ def area_average(images: Array, size: Iterable[int]) -> Array:
     return np.moveaxis(shrunk, (-2, -1), (1, 2))
 
 
+@lru_cache(maxsize=16)
 def _overlaps(new: int, old: int) -> Array:
     """The length that each new pixel shares with each old one, on a line of length new * old.
 

@@ -1,0 +1,139 @@
+"""A folder or a zip of images as data."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dimlab.components.dataset import Data
+from dimlab.errors import InputError
+from dimlab.numerics.memory import require_readable
+from dimlab.numerics.rows import Array, blocks
+from dimlab.reading.image_files import File, files_in, images_in, kind_of
+from dimlab.reading.image_labels import labels_of, sides
+from dimlab.reading.images import ImageDataset, crop_and_shrink
+
+_LUMA = np.array([299, 587, 114])  # thousandths of red, green and blue in grey, from ITU-R BT.601
+_WIDENED = "Grey images among colour ones get three equal channels"
+
+
+def holds_images(path: Path) -> bool:
+    """Whether `path` is an image, or a folder or a zip with one."""
+    if not path.exists():
+        return False
+    with files_in(path) as files:
+        return any(map(kind_of, files))
+
+
+def read_images(path: Path, options: ImageDataset, test_path: Path | None = None) -> Data:
+    """The labelled images in a folder or a zip, a row each."""
+    notes: list[str] = []
+    with ExitStack() as stack:
+        files = stack.enter_context(images_in(path, notes))
+        test_files = stack.enter_context(images_in(test_path, notes)) if test_path else None
+        train, test = sides(files, test_files, notes)
+        files = [image.file for image in train + test]
+        images, targets = _read_stack(files, options, path, notes)
+    row_names = [file.name for file in files]
+    if test_path:  # whose names may repeat those of the training images
+        row_names[len(train) :] = (f"{test_path.name}/{name}" for name in row_names[len(train) :])
+    return Data(
+        images.reshape(len(images), -1),
+        labels_of(train, test, targets, notes),
+        name=path.resolve().name if path.is_dir() else path.stem,
+        kind="images",
+        image_shape=images.shape[1:],
+        row_names=tuple(row_names),
+        is_test=np.arange(len(files)) >= len(train) if test else None,
+        recipe=options.image_recipe(images.shape[1:]),
+        notes=tuple(notes),
+    )
+
+
+def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str], Array]]:
+    """Chunks of names and rows, made as `recipe` says from an image, a folder or a zip."""
+    rows, columns, *channels = shape = recipe["shape"]
+    if channels not in ([], [1], [3]):
+        raise InputError(f"The model takes images of {channels[0]} channels. Give them as an array.")
+    with images_in(path, []) as files:
+        for part in blocks(len(files), int(np.prod(shape))):
+            chunk = files[part]
+            images = np.empty((len(chunk), rows, columns, channels[0] if channels else 1))
+            for file, out in zip(chunk, images, strict=True):
+                pixels = file.pixels()
+                image = _fitted(pixels.values, file, recipe["crop"], recipe["size"])
+                if image.shape[:2] != (rows, columns):
+                    raise InputError(
+                        f"{file.where} has {_size(image.shape)} pixels, but the model takes {_size(shape)}. "
+                        "Give images of that size, or train with dataset.size or dataset.crop."
+                    )
+                if image.ndim == 3 and channels != [3]:
+                    image = image[..., 0] if _is_grey(image) else image @ _LUMA / 1000
+                np.divide(np.atleast_3d(image), pixels.white, out=out, dtype=float)
+            yield [file.name for file in chunk], images.reshape(len(chunk), -1)
+
+
+def _read_stack(
+    files: Sequence[File], options: ImageDataset, path: Path, notes: list[str]
+) -> tuple[Array, list[str]]:
+    """The images, grey unless one has colour, and the targets that radar chips name."""
+
+    def allocate(*shape: int) -> Array:
+        require_readable(f"{path}, with {len(files):,} images,", len(files) * np.prod(shape, dtype=float))
+        return np.empty((len(files), *shape))
+
+    targets, sizes = [], set()
+    remarks: Counter[str] = Counter()
+    for index, file in enumerate(files):
+        pixels = file.pixels()
+        image = _fitted(pixels.values, file, options.crop, options.size)
+        if index == 0:
+            stack = allocate(*image.shape[:2])
+        if image.shape[:2] != stack.shape[1:3]:
+            raise InputError(
+                f"The images differ in size: {files[0].where} has {_size(stack.shape[1:])} pixels and "
+                f"{file.where} has {_size(image.shape)}. Set dataset.crop=[rows,columns] to keep their "
+                "centres, or dataset.size=[rows,columns] to shrink them."
+            )
+        if image.ndim == 3 and stack.ndim == 3:
+            if _is_grey(image):
+                image = image[..., 0]
+            else:
+                grey, stack = stack, allocate(*image.shape)
+                stack[:index] = grey[:index, ..., None]
+                del grey
+                remarks.update([_WIDENED] * index)
+        elif image.ndim == 2 and stack.ndim == 4:
+            image = image[..., None]
+            remarks[_WIDENED] += 1
+        np.divide(image, pixels.white, out=stack[index], dtype=float)
+        targets.append(pixels.target)
+        sizes.add(pixels.values.shape[:2])
+        for remark in pixels.notes:
+            remarks[remark] += 1
+    notes += (f"{remark} ({count:,} of {len(files):,} images)." for remark, count in remarks.items())
+    if len(sizes) > 1 and options.crop is None:
+        notes.append(
+            f"Images of {len(sizes):,} sizes were shrunk to one. If size depends on the class, "
+            "their scale gives the class away, which dataset.crop avoids."
+        )
+    return stack, targets
+
+
+def _fitted(image: Array, file: File, crop: Sequence[int] | None, size: Sequence[int] | None) -> Array:
+    try:
+        fitted: Array = crop_and_shrink(image[None], crop, size)[0]
+    except InputError as error:
+        raise InputError(f"{file.where}: {error}") from None
+    return fitted
+
+
+def _is_grey(image: Array) -> bool:
+    return bool((image[..., 0] == image[..., 1]).all() and (image[..., 0] == image[..., 2]).all())
+
+
+def _size(shape: Sequence[int]) -> str:
+    return f"{shape[0]} x {shape[1]}"
