@@ -19,6 +19,7 @@ from dimlab.errors import InputError
 from dimlab.fit.execute import execute
 from dimlab.plan.batches import plan_runs
 from dimlab.plan.run import Dims, Run, Tune, parse_dims
+from dimlab.reading.tables import frame_rows
 from dimlab.registry.catalogue import make, name_of
 from dimlab.scores.tables import Results
 from dimlab.splits.protocols import CrossValidator, Protocol
@@ -118,11 +119,16 @@ def _as_data(X: ArrayLike, y: ArrayLike | None) -> Data:
     labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
     if pd.isna(labels).any():
         raise InputError(f"y has no label in row {np.argwhere(pd.isna(labels))[0, 0]}. Remove such rows.")
+    labels = labels.astype(str) if labels.dtype == object else labels
+    if isinstance(X, pd.DataFrame):
+        rows, categories = frame_rows(X)
+        return Data(
+            rows, labels, kind="table", feature_names=tuple(map(str, X.columns)), categories=categories
+        )
     try:
         rows = np.asarray(X, dtype=float)
     except (TypeError, ValueError) as error:
-        raise InputError(f"X must be a dense matrix of numbers: {error}") from None
-    labels = labels.astype(str) if labels.dtype == object else labels
+        raise InputError(f"X must be a data frame, or a dense matrix of numbers: {error}") from None
     columns = getattr(X, "columns", None)
     if columns is None:
         return Data(rows, labels)

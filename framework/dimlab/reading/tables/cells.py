@@ -1,0 +1,156 @@
+"""A column's cells as numbers or as names. Text is examined once for each distinct value."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from dimlab.errors import InputError
+from dimlab.numerics.rows import Array
+from dimlab.reading.tables.options import TableOptions
+from dimlab.reading.tables.sheet import Sheet
+
+UNSEEN = -2
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group}'\s]\d{{3}})+)([{dot}]\d*)?|[{dot}]\d+)([eE][+-]?\d+)?"
+    )
+    for mark, dot, group in [("point", ".", ","), ("comma", ",", ".")]
+}
+_WITH_UNIT = re.compile(r"-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+(\s?[%$€£°]C?|\s[a-zA-Zµ/]{1,4})")
+
+
+def number(text: str, decimal: str | None) -> float:
+    """The text's value, or NaN. While the decimal mark is unknown, a comma could mean either thing."""
+    text = text.replace("\N{MINUS SIGN}", "-")
+    if text.lower().lstrip("+-") in ("inf", "infinity"):
+        return np.inf
+    if not _NUMBER[decimal or "point"].fullmatch(text) or (decimal is None and "," in text):
+        return np.nan
+    return float(re.sub(r"[.'\s]" if decimal == "comma" else r"[,'\s]", "", text).replace(",", "."))
+
+
+def is_number(text: str) -> bool:
+    return any(not np.isnan(number(text, mark)) for mark in _NUMBER)
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark that most of the numbers need, if any needs one."""
+    fits = ([mark for mark, form in _NUMBER.items() if form.fullmatch(text)] for text in texts)
+    votes = Counter(marks[0] for marks in fits if len(marks) == 1)
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def plain(value: object) -> str:
+    """A cell as text, with 1.0 written as 1."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value).strip()
+
+
+class Column:
+    def __init__(self, sheet: Sheet, position: int, options: TableOptions) -> None:
+        self.sheet, self.position, self.options = sheet, position, options
+        self.cells = sheet.columns[position]
+        self.title, self.key = sheet.title(position), sheet.key(position)
+        self.declared = isinstance(self.cells.dtype, pd.CategoricalDtype)
+        self._parsed = self.cells.dtype.kind in "iuf"
+
+    @cached_property
+    def _distinct(self) -> tuple[Array, list[str], Array]:
+        """Each cell's position among the distinct texts (-1 if missing), those texts, and their values."""
+        codes, found = pd.factorize(self.cells)
+        marks, texts, values = self.options.missing_marks(), [], []
+        kept = np.full(len(found) + 1, -1)
+        for code, cell in enumerate(found.tolist()):
+            if (text := plain(cell)).casefold() not in marks:
+                kept[code] = len(texts)
+                texts.append(text)
+                values.append(number(text, self.sheet.decimal if isinstance(cell, str) else "point"))
+        return kept[codes], texts, np.array(values, dtype=float)
+
+    @cached_property
+    def _counts(self) -> Array:
+        codes, texts, _ = self._distinct
+        return np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether at least half of the filled cells are meant as numbers."""
+        if self._parsed or self.declared:
+            return self._parsed
+        meant = [is_number(text) or bool(_WITH_UNIT.fullmatch(text)) for text in self._distinct[1]]
+        return bool(2 * self._counts[np.array(meant, dtype=bool)].sum() >= self._counts.sum())
+
+    def values(self) -> Array:
+        """The numbers, with NaN for any other cell."""
+        if not self._parsed:
+            codes, _, values = self._distinct
+            return np.asarray(np.append(values, np.nan)[codes])
+        cells: Array = self.cells.to_numpy(dtype=float, na_value=np.nan)
+        if self.options.missing is None:
+            return cells
+        marks = [number(mark, "point") for mark in self.options.missing_marks()]
+        return np.where(np.isin(cells, marks), np.nan, cells)
+
+    def absent(self) -> Array:
+        return np.isnan(self.values()) if self._parsed else np.asarray(self._distinct[0] < 0)
+
+    def strays(self) -> Array:
+        """Which cells are filled, but with no finite number."""
+        return np.isinf(self.values()) if self._parsed else ~np.isfinite(self.values()) & ~self.absent()
+
+    def numbers(self) -> Array:
+        if (strays := self.strays()).any():
+            text, others = plain(self.cells.iloc[strays.argmax()]), int(strays.sum()) - 1
+            advice = (
+                "Its marks could be decimal or group thousands: correct it, or set dataset.decimal=comma or point."
+                if is_number(text) and "inf" not in text.lower()
+                else "Correct it, list it in dataset.missing, or, if the column holds names, set "
+                f"dataset.categorical={self.key} (in a data frame, the category dtype)."
+            )
+            more = f" (and {others:,} more)" if others else ""
+            raise InputError(f"{self.where(strays)} has {text[:60]!r}{more} where a number belongs. {advice}")
+        return self.values()
+
+    def where(self, marked: Array) -> str:
+        return f"{self.sheet.source}: row {self.cells.index[marked.argmax()]}, {self.title}"
+
+    def _spellings(self) -> list[str]:
+        """A number has one spelling, since a parser may or may not have converted it."""
+        _, texts, values = self._distinct
+        exact = [self._parsed or len(text) > 15 for text in texts]
+        return [t if e or np.isnan(v) else plain(v) for t, v, e in zip(texts, values, exact, strict=True)]
+
+    def _identity(self, name: str) -> str:
+        return name if self.options.letter_case == "match" else name.casefold()
+
+    def names(self, known: Iterable[str] = ()) -> tuple[str, ...]:
+        """The known names, then this column's others, each in its commonest spelling."""
+        variants: dict[str, Counter[str]] = {}
+        for name, count in zip(self._spellings(), self._counts, strict=True):
+            variants.setdefault(self._identity(name), Counter())[name] += int(count)
+        names = {self._identity(name): name for name in known}
+        for identity, counts in sorted(variants.items()):
+            (usual, most), *others = counts.most_common()
+            names.setdefault(identity, usual)
+            if not others:
+                continue
+            both = f"{self.title} has both {usual!r} and {others[0][0]!r}"
+            # In short codes, such as letters or genotypes, case often is the meaning.
+            if self.options.letter_case == "auto" and len(usual) <= 2 and 4 * others[0][1] > most:
+                raise InputError(
+                    f"{self.sheet.source}: {both}. Set dataset.letter_case=ignore if they are the same, "
+                    "or dataset.letter_case=match if not."
+                )
+            self.sheet.notes.append(f"{both}, read as one. dataset.letter_case=match keeps them apart.")
+        return tuple(names.values())
+
+    def codes(self, names: Iterable[str]) -> Array:
+        """Each cell's position among the names: NaN if it is missing, `UNSEEN` if it is none of them."""
+        positions = {self._identity(name): position for position, name in enumerate(names)}
+        found = [positions.get(self._identity(name), UNSEEN) for name in self._spellings()]
+        return np.asarray(np.array([*found, np.nan])[self._distinct[0]])

@@ -1,0 +1,79 @@
+"""A table's cells, whatever the format that they came from."""
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+
+import pandas as pd
+
+from dimlab.errors import InputError
+
+
+@dataclass(eq=False)
+class Sheet:
+    """
+    cells: the index holds each row's number as its user sees it.
+    header: the columns' names, if it has any.
+    decimal: "point" or "comma", where that is known.
+    label: the label's position, where the format fixes it.
+    """
+
+    source: str
+    cells: pd.DataFrame
+    header: list[str] | None = None
+    decimal: str | None = None
+    label: int | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def columns(self) -> list[pd.Series]:
+        return [column for _, column in self.cells.items()]
+
+    @cached_property
+    def width(self) -> int:
+        """The number of columns, less the empty ones that trailing delimiters leave."""
+        width = len(self.columns)
+        while width and not self.name(width - 1) and self.columns[width - 1].isna().all():
+            width -= 1
+        return width
+
+    def name(self, position: int) -> str:
+        return self.header[position] if self.header else ""
+
+    def title(self, position: int) -> str:
+        return f"column {self.name(position)!r}" if self.name(position) else f"column {position}"
+
+    def key(self, position: int) -> str:
+        """The column as an option's value."""
+        return self.name(position) if self.name(position).isidentifier() else str(position)
+
+    def named(self, name: str) -> list[int]:
+        """The columns of this name, or else of this name in another letter case."""
+        return self._by_name.get(name) or self._by_name.get(name.strip().casefold(), [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        exact: dict[str, list[int]] = {}
+        folded: dict[str, list[int]] = {}
+        for position, name in enumerate(self.header or ()):
+            exact.setdefault(name, []).append(position)
+            folded.setdefault(name.casefold(), []).append(position)
+        return folded | exact
+
+    def find(self, given: object, option: str) -> int:
+        """The position of the column that an option names."""
+        found = self.named(given) if isinstance(given, str) else []
+        if len(found) == 1:
+            return found[0]
+        if found:
+            advice = f"The columns {found} share that name: give one position."
+        elif str(given).removeprefix("-").isdecimal():
+            if -self.width <= int(str(given)) < self.width:
+                return int(str(given)) % self.width
+            advice = f"Positions run from 0 to {self.width - 1}, or from -1 at the end."
+        elif self.header:
+            nearest = get_close_matches(str(given), self.header, n=10, cutoff=0)
+            advice = f"The nearest names are {', '.join(map(repr, nearest))}."
+        else:
+            advice = "The table has no header: give a position, or set dataset.header=true."
+        raise InputError(f"{self.source}: dataset.{option}={given} does not name one column. {advice}")

@@ -1,0 +1,158 @@
+"""Delimited text, plain or gzipped."""
+
+import csv
+import gzip
+import warnings
+from collections.abc import Collection, Iterable, Iterator
+from io import BufferedIOBase, TextIOWrapper
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+
+from dimlab.errors import InputError
+from dimlab.numerics.memory import require_readable
+from dimlab.reading.tables.cells import is_number
+from dimlab.reading.tables.layout import HEAD_ROWS, Layout, find_layout, usual_width
+from dimlab.reading.tables.options import TableOptions
+from dimlab.reading.tables.sheet import Sheet
+
+CHUNK_CELLS = 1_000_000
+_LONGEST_LINE = 1 << 26
+
+
+def open_bytes(path: Path) -> BufferedIOBase:
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def survey(path: Path, options: TableOptions, whole: bool) -> str:
+    """The encoding, from one pass that also refuses a file too large to read whole."""
+    from bs4.dammit import UnicodeDammit
+
+    sample, size = b" ", 0
+    with open_bytes(path) as file:
+        while block := file.read(1 << 20) + file.readline(_LONGEST_LINE):
+            if len(block) >= _LONGEST_LINE:
+                raise InputError(f"{path.name} has a line past the limit of 64 MB. Is it a table?")
+            size += len(block)
+            require_readable(path.name, whole * size / 24)  # the longest that a number is written
+            if sample.isascii():
+                sample = block
+    sample += b" " * (len(sample) % 2)  # a line's end may split a UTF-16 unit
+    return options.encoding or str(
+        UnicodeDammit(sample, user_encodings=["utf-8", "cp1252"]).original_encoding
+    )
+
+
+def open_text(path: Path, encoding: str) -> TextIOWrapper:
+    file = TextIOWrapper(open_bytes(path), encoding)  # type: ignore[type-var]
+    if file.read(1) != "\N{BYTE ORDER MARK}":
+        file.seek(0)
+    return file
+
+
+def read_delimited(
+    path: Path, encoding: str, options: TableOptions, expected: Collection[str], whole: bool
+) -> Iterator[Sheet]:
+    with open_text(path, encoding) as file:
+        lines = list(islice(file, HEAD_ROWS + (options.skip_rows or 0)))
+    if any("\0" in line for line in lines):
+        raise InputError(
+            f"{path.name} is not text in a known encoding. Save it as UTF-8, or set dataset.encoding."
+        )
+    given = options.delimiter or _delimiter(lines[options.skip_rows :])
+    delimiter = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}.get(given, given)
+    if len(delimiter) != 1:
+        raise InputError(f"dataset.delimiter must be one character, tab or space, not {given!r}.")
+    head = list(_split(lines, delimiter))
+    layout = find_layout(path.name, head, options, expected)
+    _require_even(path, head[: HEAD_ROWS // 2], layout)
+    checked, chunks = False, []
+    with open_text(path, encoding) as file:
+        for _ in islice(_split(file, delimiter), layout.start):
+            pass
+        try:
+            for cells in _parse(file, delimiter, layout, options):
+                # The parser fills out a short row with missing values, which a second look must rule out.
+                if not checked and cells.iloc[:, -1].isna().any():
+                    _require_even(path, _all_rows(path, encoding, delimiter), layout)
+                    checked = True
+                cells.index += layout.start + 1
+                if not whole:
+                    yield Sheet(path.name, cells, layout.header, layout.decimal)
+                    continue
+                require_readable(path.name, (len(chunks) + 1) * cells.size)
+                chunks.append(cells)
+        except pd.errors.ParserError:
+            _require_even(path, _all_rows(path, encoding, delimiter), layout)
+            raise
+    if whole:
+        cells = pd.concat(chunks) if chunks else pd.DataFrame()
+        chunks.clear()
+        yield Sheet(path.name, cells, layout.header, layout.decimal, notes=layout.notes)
+
+
+def _parse(
+    file: TextIOWrapper, delimiter: str, layout: Layout, options: TableOptions
+) -> Iterator[pd.DataFrame]:
+    marks = [mark for mark in options.missing_marks() if not is_number(mark)]
+    with pd.read_csv(
+        file,
+        sep=r"\s+" if delimiter == " " else delimiter,
+        names=range(layout.width),
+        index_col=False,
+        decimal="," if layout.decimal == "comma" and delimiter != "," else ".",
+        skipinitialspace=True,
+        skip_blank_lines=False,
+        keep_default_na=False,
+        na_values=[*marks, *map(str.upper, marks)],
+        low_memory=False,
+        chunksize=max(1000, CHUNK_CELLS // layout.width // 4),
+    ) as reader:
+        while True:
+            with warnings.catch_warnings():
+                warnings.simplefilter("error", pd.errors.ParserWarning)  # it would cut a long row
+                try:
+                    cells = next(reader)
+                except StopIteration:
+                    return
+                except pd.errors.ParserWarning as warning:
+                    raise pd.errors.ParserError(warning) from None
+            yield cells
+
+
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
+        yield [cell.strip() for cell in row]
+
+
+def _all_rows(path: Path, encoding: str, delimiter: str) -> Iterator[list[str]]:
+    with open_text(path, encoding) as file:
+        yield from _split(file, delimiter)
+
+
+def _delimiter(lines: list[str]) -> str:
+    """The first delimiter that splits most rows evenly. Commas and spaces also occur inside cells."""
+    lines = [line for line in lines if line.strip()][:50]
+    for delimiter in "\t;|, ":
+        rows = list(_split(lines, delimiter))
+        width, count = usual_width(rows)
+        if width > 1 and 2 * count >= sum(map(any, rows)):
+            cells = [cell for row in rows[-3:] for cell in row]
+            spaced = all(is_number(word) for cell in cells[1:-1] for word in cell.split())
+            if delimiter == "," and spaced and width > 2 and all(" " in cell for cell in cells[1:-1][:1]):
+                continue  # decimal commas between spaces
+            return delimiter
+    return max(",;\t ", key="".join(lines).count)
+
+
+def _require_even(path: Path, rows: Iterable[list[str]], layout: Layout) -> None:
+    for at, row in islice(enumerate(rows, 1), layout.start, None):
+        needed = layout.width - (layout.header is not None and not layout.header[-1])
+        if any(row) and not needed <= len(row) <= layout.width:
+            raise InputError(
+                f"{path.name}: row {at} has {len(row)} cells, but the table has {layout.width} columns. "
+                "Correct or remove that row, or set dataset.delimiter or dataset.skip_rows."
+            )
