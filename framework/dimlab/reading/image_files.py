@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from lzma import LZMAError
 from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -16,10 +17,11 @@ from dimlab.numerics.memory import require_readable
 from dimlab.reading.phoenix import is_chip
 from dimlab.reading.pixels import Pixels, is_picture, read_pixels
 
-SUFFIXES = {f".{end}" for end in "png jpg jpeg jpe jfif pgm ppm pbm pnm gif tif tiff bmp webp".split()}
+SUFFIXES = {".bmp", ".gif", ".jfif", ".jpe", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+SUFFIXES |= {".pbm", ".pgm", ".pnm", ".ppm"}
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "@eadir"}
 # A zip raises RuntimeError for a password, or for a compression that it does not know.
-_UNREADABLE = (OSError, BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
+_UNREADABLE = (OSError, BadZipFile, zlib.error, LZMAError, EOFError, RuntimeError, UnicodeDecodeError)
 _NUMBER = re.compile(r"(\d+)")
 
 
