@@ -17,6 +17,7 @@ from dimlab.errors import unknown
 from dimlab.registry.catalogue import KINDS, entries
 
 _HEADINGS = {kind if kind == "preprocess" else f"{kind}s": kind for kind in (*KINDS, "experiment")}
+_ATTRIBUTION = ("credit", "terms")
 
 
 def main(argv: list[str]) -> int:
@@ -59,8 +60,19 @@ def _describe_all(kind: str) -> list[dict[str, Any]]:
         ]
     return [
         {"kind": kind, "name": name, "plugin": plugin, "summary": summary, "parameters": parameters}
+        | _attribution(kind, name)
         for name, plugin, summary, parameters in rows
     ]
+
+
+def _attribution(kind: str, name: str) -> dict[str, str]:
+    if kind != "dataset":
+        return {}
+    return {key: getattr(entries(kind)[name].cls, key, "") for key in _ATTRIBUTION}
+
+
+def _paragraphs(item: dict[str, Any]) -> list[str]:
+    return [item["summary"], *(f"{key.capitalize()}: {item[key]}" for key in _ATTRIBUTION if item.get(key))]
 
 
 def _describe(parameter: Parameter) -> dict[str, Any]:
@@ -77,7 +89,7 @@ def _table(heading: str, items: list[dict[str, Any]]) -> str:
             f"{key}={as_text(about['default'])}" if "default" in about else key
             for key, about in item["parameters"].items()
         )
-        table.add_row(item["name"], item["summary"], " ".join(parameters))
+        table.add_row(item["name"], "\n".join(_paragraphs(item)), " ".join(parameters))
     console = Console(markup=False, emoji=False, highlight=False)
     with console.capture() as captured:
         console.print(table)
@@ -89,7 +101,8 @@ def _reference(listed: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
     for heading, items in listed.items():
         yield f"\n## {heading.capitalize()}"
         for item in items:
-            yield f"\n### `{item['name']}`\n\n{_markdown(item['summary'])}"
+            yield f"\n### `{item['name']}`"
+            yield from (f"\n{_markdown(paragraph)}" for paragraph in _paragraphs(item))
             if item["parameters"]:
                 yield "\n| Parameter | Default | Accepts | Meaning |\n|---|---|---|---|"
             for key, about in item["parameters"].items():

@@ -1,0 +1,47 @@
+"""What the named sets share: their attribution, and the content by which their files are verified."""
+
+import re
+from abc import ABC
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+from zipfile import ZipFile
+
+import numpy as np
+
+from dimlab.authoring import Array, Data, Dataset, require_readable
+from dimlab.reading.images import ImageDataset
+
+NO_TERMS = "None stated."
+UCI_TERMS = "See its page in the UCI Machine Learning Repository."
+
+
+class NamedSet(Dataset, ABC):
+    name: ClassVar[str]
+
+    def attributed(self, data: Data, **more: Any) -> Data:
+        return replace(data, name=self.name, credit=self.credit, terms=self.terms, **more)
+
+
+class NamedImages(NamedSet, ImageDataset, ABC):
+    def stacked(self, images: Array, y: Array, white: float, **more: Any) -> Data:
+        data = self.from_images(images, y, white=white, name=self.name, credit=self.credit)
+        return self.attributed(data, **more)
+
+
+def members(path: Path, pattern: str) -> dict[str, bytes]:
+    """The files of a zip whose paths end in `pattern`, by that ending: copies differ in the folders above."""
+    with ZipFile(path) as archive:
+        endings = ((re.search(f"(?:^|/)({pattern})$", file.filename), file) for file in archive.infolist())
+        wanted = {ending[1]: file for ending, file in endings if ending}
+        require_readable(path, sum(file.file_size for file in wanted.values()))
+        return {name: archive.read(wanted[name]) for name in sorted(wanted)}
+
+
+def variables(path: Path) -> list[Array]:
+    """The arrays of a .npy or MATLAB file, in the order of their names."""
+    from scipy.io import loadmat
+
+    if path.suffix == ".npy":
+        return [np.load(path, allow_pickle=False)]
+    return [array for name, array in sorted(loadmat(path).items()) if not name.startswith("__")]
