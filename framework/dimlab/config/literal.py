@@ -6,6 +6,8 @@ import re
 from hydra.core.override_parser.types import Quote, QuotedString
 
 _ALWAYS_TEXT = ("output", "tracking.uri", "tracking.experiment")
+_NAME_OR_PATH = ("dataset.label", "dataset.test_label", "dataset.features", "dataset.groups")
+_PLAIN = re.compile(r"[\w.,+-]*", re.ASCII)
 
 
 def protect_text(override: str) -> str:
@@ -19,14 +21,29 @@ def protect_text(override: str) -> str:
 
     is_path_key = key.endswith("path") and key != "hydra.searchpath"
     # A folder that happens to be called `1` or `pca` must not change what `seed=1` or `reducer=pca` means.
-    could_be_path = is_path_key or ("." in key and not re.fullmatch(r"[\w.,+-]*", value, re.ASCII))
+    is_name = key in _NAME_OR_PATH
+    is_plain = _PLAIN.fullmatch(value)
+    could_be_path = is_path_key or ("." in key and not is_plain) or (is_name and "." in value)
     if could_be_path and _exists(value):
         return f"{prefixed_key}={literal(value)}"
-    if is_path_key and not re.search(r"\$\{|^\w+\(.*\)$|^['\"\[]", value):
+    if is_path_key or (is_name and not is_plain):
         # Several files are a sweep. Anything else stays whole, for its reader to say that it is missing.
-        parts = value.split(",")
-        return f"{prefixed_key}={','.join(map(literal, parts if any(map(_exists, parts)) else [value]))}"
+        parts = _files(value)
+        if any(map(_exists, parts)):
+            return f"{prefixed_key}={','.join(map(literal, parts))}"
+        if not re.search(r"\$\{|^(choice|range|glob|sort|shuffle)\(.*\)$|^['\"]|^\[.*\]$", value):
+            return f"{prefixed_key}={literal(value)}"
     return override
+
+
+def _files(value: str) -> list[str]:
+    """Split at the commas that are not part of an existing path."""
+    pieces, files = value.split(","), []
+    while pieces:
+        length = next((n for n in range(len(pieces), 1, -1) if _exists(",".join(pieces[:n]))), 1)
+        files.append(",".join(pieces[:length]))
+        del pieces[:length]
+    return files
 
 
 def _exists(path: str) -> bool:

@@ -1,19 +1,67 @@
 """Splits that come with the data."""
 
 from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from dimlab.components.dataset import Data
+from dimlab.components.parameters import Count
 from dimlab.errors import InputError
-from dimlab.splits.protocols import Protocol
+from dimlab.reading.split_files import read_splits
+from dimlab.splits.protocols import Protocol, Repeats
 from dimlab.splits.split import Split, testing
 
 
 class Predefined(Protocol):
-    """The set's own split."""
+    """The set's own split, or published ones.
+
+    path: a .mat or .npz file of training and test positions, or a zip or folder of them.
+    train: take the published splits with this many training rows a class.
+    repeats: take only the first few splits; by default all.
+    base: the number of the first row in the files; needed only if their range does not tell.
+    """
+
+    path: str | PathLike[str] | None = None
+    train: Count | None = None
+    repeats: Repeats | None = None
+    base: Literal[0, 1] | None = None
 
     def splits(self, data: Data, rng: np.random.Generator) -> Sequence[Split]:
-        if data.is_test is None:
-            raise InputError(f"{data.name} has no split of its own. Choose another protocol.")
-        return [testing(data.is_test, data.groups)]
+        if self.path is not None:
+            splits = self._published(Path(self.path).expanduser(), data)
+        elif data.published_splits is not None and self.train is not None:
+            splits = self._published(data.published_splits(self.train), data)
+        elif data.is_test is not None:
+            if self.train is not None or self.base is not None:
+                raise InputError(
+                    f"{data.name} has one split of its own. Leave out protocol.train and protocol.base."
+                )
+            splits = [testing(data.is_test, data.groups)]
+        elif data.published_splits is not None:
+            raise InputError(
+                f"{data.name} has published splits of several sizes. "
+                "Set protocol.train to the number of training rows a class."
+            )
+        else:
+            raise InputError(
+                f"{data.name} has no split of its own. "
+                "Give dataset.test_path or protocol.path, or choose another protocol."
+            )
+        if (self.repeats or 0) > len(splits):
+            raise InputError(f"protocol.repeats={self.repeats} is too many. Give at most {len(splits)}.")
+        return splits[: self.repeats]
+
+    def _published(self, path: Path, data: Data) -> list[Split]:
+        splits = [Split(*pair, data.groups) for pair in read_splits(path, len(data.y), self.base)]
+        counts = [np.bincount(data.labels[split.train], minlength=len(data.classes)) for split in splits]
+        sizes = [int(count[0]) if np.ptp(count) == 0 else None for count in counts]
+        offered = ", ".join(map(str, sorted({size for size in sizes if size}))) or "unequal numbers of"
+        if self.train is None and (None in sizes or len(set(sizes)) == 1):
+            return splits
+        if self.train not in sizes:
+            remedy = "Set protocol.train to one of those" if any(sizes) else "Leave out protocol.train"
+            raise InputError(f"The splits in {path.name} have {offered} training rows a class. {remedy}.")
+        return [split for split, size in zip(splits, sizes, strict=True) if size == self.train]

@@ -1,0 +1,241 @@
+"""The arrays in a file, known by their headers and read on demand. Nothing is unpickled."""
+
+import gzip
+import math
+import re
+import struct
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import scipy.sparse
+
+from dimlab.errors import InputError
+from dimlab.numerics.memory import require_readable
+from dimlab.numerics.rows import Array
+
+Source = Path | zipfile.Path
+
+_HDF5 = (".h5", ".hdf5", ".he5", ".hdf")
+_IDX_NAME = re.compile(r"(idx\d-[a-z]+|\.idx\d?|-ubyte)(\.gz)?$", re.IGNORECASE)
+_IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
+_ENVI_DATA = ("", ".bil", ".bip", ".bsq", ".img", ".dat", ".raw", ".bin")
+
+
+@dataclass(frozen=True)
+class Stored:
+    """An array that has not been read. MATLAB's have the shape that MATLAB shows."""
+
+    source: Source
+    name: str
+    shape: tuple[int, ...]
+    fetch: Callable[[], Any]
+    itemsize: int = 8
+
+    def __str__(self) -> str:
+        return f"{self.name!r} in {self.source.name}" if self.name else self.source.name
+
+    @property
+    def is_vector(self) -> bool:
+        return sum(length > 1 for length in self.shape) <= 1
+
+    def read(self, *, as_stored: bool = False) -> Array:
+        """The values, perhaps mapped from the file. `as_stored` promises that not all will become floats."""
+        width = self.itemsize if as_stored else max(self.itemsize, 8)
+        require_readable(self, math.prod(self.shape) * width / 8)
+        with _explained(self.source):
+            values = self.fetch()
+            return np.asarray(values.toarray() if scipy.sparse.issparse(values) else values)
+
+
+def is_array_file(path: Path) -> bool:
+    """Whether the name is that of a format read here."""
+    known = path.suffix.lower() in (".npy", ".npz", ".mat", *_HDF5)
+    return not path.is_dir() and bool(known or _IDX_NAME.search(path.name) or _envi_header(path))
+
+
+def arrays_in(source: Source) -> dict[str, Stored]:
+    """The file's arrays by name. The only array of a format without names is called ''."""
+    suffix = source.suffix.lower()
+    with _explained(source):
+        if suffix == ".npz":
+            found = list(_npz(source))
+        elif suffix == ".mat":
+            found = list(_matlab(source))
+        elif suffix in _HDF5:
+            found = list(_hdf5(source, matlab=False))
+        elif isinstance(source, Path) and suffix == ".npy":
+            with source.open("rb") as file:
+                found = [_npy(source, "", file, partial(np.load, source, "r", allow_pickle=False))]
+        elif isinstance(source, Path) and _IDX_NAME.search(source.name):
+            found = [_idx(source)]
+        elif isinstance(source, Path) and (header := _envi_header(source)):
+            found = [_envi(source, header)]
+        else:
+            raise InputError(f"{source} is not an array file. Give .npy, .npz, .mat, HDF5, IDX or ENVI.")
+    return {stored.name: stored for stored in found if math.prod(stored.shape) and stored.shape}
+
+
+@contextmanager
+def _explained(source: Source) -> Iterator[None]:
+    from scipy.io.matlab import MatReadError
+
+    damage = (OSError, EOFError, ValueError, LookupError, TypeError, struct.error, zlib.error)
+    try:
+        yield
+    except InputError:
+        raise
+    except (*damage, zipfile.BadZipFile, MatReadError) as error:
+        raise InputError(f"Cannot read {source}: {error}. Give an intact file of that format.") from error
+
+
+def _npy(source: Source, name: str, file: IO[bytes], fetch: Callable[[], Any]) -> Stored:
+    npy = np.lib.format
+    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
+
+    def refuse() -> None:
+        raise InputError(
+            f"{source.name} holds pickled Python objects, which could run code and are never read. "
+            "Save plain arrays, as with X.astype(float) and y.astype(str)."
+        )
+
+    if dtype.hasobject:
+        return Stored(source, name, shape or (1,), refuse)
+    return Stored(source, name, shape, fetch, dtype.itemsize)
+
+
+def _npz(source: Source) -> Iterator[Stored]:
+    def fetch(name: str) -> Any:
+        with source.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            return archive[name]
+
+    def fetch_sparse() -> Any:
+        with source.open("rb") as file:
+            return scipy.sparse.load_npz(file)
+
+    found = {}
+    with source.open("rb") as file, zipfile.ZipFile(file) as archive:
+        for member in archive.namelist():
+            if (name := member.removesuffix(".npy")) != member:
+                with archive.open(member) as content:
+                    found[name] = _npy(source, name, content, partial(fetch, name))
+    if {"format", "shape", "data"} <= set(found):  # as scipy.sparse.save_npz writes
+        require_readable(source.name, sum(math.prod(part.shape) for part in found.values()))
+        yield Stored(source, "", tuple(found["shape"].read().tolist()), fetch_sparse)
+    else:
+        yield from found.values()
+
+
+def _matlab(source: Source) -> Iterator[Stored]:
+    from scipy.io import matlab
+
+    def fetch(name: str) -> Any:
+        with source.open("rb") as file:
+            values = matlab.loadmat(file, variable_names=[name])[name]
+        if values.dtype == object:  # a cell array, of labels
+            return np.reshape([cell.item() for cell in values.flat], values.shape)
+        return np.char.rstrip(values) if values.dtype.kind == "U" else values
+
+    with source.open("rb") as file:
+        listed = None if matlab.matfile_version(file)[0] == 2 else matlab.whosmat(file)
+    if listed is None:
+        yield from _hdf5(source, matlab=True)
+    for name, shape, kind in listed or ():
+        if kind not in ("struct", "object", "function", "opaque") and not name.startswith("__"):
+            yield Stored(source, name, shape, partial(fetch, name))
+
+
+def _hdf5(source: Source, *, matlab: bool) -> Iterator[Stored]:
+    import h5py
+
+    def is_text(node: Any) -> bool:
+        return bool(matlab and node.attrs.get("MATLAB_class") == b"char")
+
+    def values(node: Any) -> Any:
+        if isinstance(node, h5py.Group):
+            parts = node["data"][()], node["ir"][()], node["jc"][()]
+            matrix = scipy.sparse.csc_array(parts, shape=shape(node))
+            matrix.check_format()
+            return matrix
+        if h5py.check_string_dtype(node.dtype):
+            return node.asstr("utf-8")[()].astype(str)
+        if is_text(node):
+            return np.array(["".join(map(chr, row)).rstrip() for row in node[()].T])
+        if matlab and h5py.check_ref_dtype(node.dtype):
+            return np.array([values(node.file[cell]).item() for cell in node[()].flat])
+        return node[()].T if matlab else node[()]
+
+    def shape(node: Any) -> tuple[int, ...]:
+        if isinstance(node, h5py.Group):
+            return int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1
+        lengths = tuple(node.shape or ())
+        return lengths[-1:] if is_text(node) else lengths[::-1] if matlab else lengths
+
+    def fetch(name: str) -> Any:
+        with source.open("rb") as file, h5py.File(file, "r") as root:
+            return values(root[name])
+
+    def visit(name: str, node: Any) -> None:
+        if name.startswith("#") or "MATLAB_sparse" in node.parent.attrs:
+            return
+        if isinstance(node, h5py.Dataset):
+            found.append(Stored(source, name, shape(node), partial(fetch, name), node.dtype.itemsize))
+        elif "MATLAB_sparse" in node.attrs:
+            found.append(Stored(source, name, shape(node), partial(fetch, name)))
+
+    found: list[Stored] = []
+    with source.open("rb") as file, h5py.File(file, "r") as root:
+        root.visititems(visit)
+    yield from found
+
+
+def _idx(path: Path) -> Stored:
+    opened: Callable[..., Any] = gzip.open if path.suffix.lower() == ".gz" else open
+    with opened(path, "rb") as file:
+        zero, code, n_axes = struct.unpack(">HBB", file.read(4))
+        if zero or code not in _IDX_TYPES:
+            raise ValueError("it has no IDX header")
+        shape, dtype = struct.unpack(f">{n_axes}I", file.read(4 * n_axes)), np.dtype(_IDX_TYPES[code])
+
+    def fetch() -> Array:
+        with opened(path, "rb") as file:
+            file.seek(4 + 4 * n_axes)
+            # Asking for more reaches the end, where gzip checks its sum.
+            return np.frombuffer(file.read((math.prod(shape) + 1) * dtype.itemsize), dtype).reshape(shape)
+
+    return Stored(path, "", shape, fetch, dtype.itemsize)
+
+
+def _envi_header(path: Path) -> Path | None:
+    if path.suffix.lower() == ".hdr":
+        return path
+    if path.suffix.lower() not in _ENVI_DATA or not path.name:
+        return None
+    return next(filter(Path.is_file, (path.with_suffix(".hdr"), Path(f"{path}.hdr"))), None)
+
+
+def _envi(path: Path, header: Path) -> Stored:
+    from spectral import SpyException
+    from spectral.io import envi
+
+    try:
+        image = envi.open(str(header.absolute()), None if path == header else str(path.absolute()))
+    except SpyException as error:
+        raise InputError(f"Cannot read {path} as ENVI: {error}") from error
+    if isinstance(image, envi.SpectralLibrary):
+        raise InputError(f"{path} is a spectral library. Give an image cube.")
+    shape = image.shape[:2] if image.nbands == 1 else image.shape
+
+    def fetch() -> Any:
+        if Path(image.filename).stat().st_size < image.offset + math.prod(shape) * image.sample_size:
+            raise ValueError("its data are shorter than its header says")
+        return image.open_memmap(interleave="bip").reshape(shape)
+
+    return Stored(path, "", shape, fetch, image.sample_size)

@@ -1,0 +1,145 @@
+"""Which arrays are the features, which the labels, and which belong to a test set."""
+
+import math
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from dimlab.errors import InputError, unknown
+from dimlab.numerics.rows import Array
+from dimlab.reading.array_files import Stored, arrays_in, is_array_file
+
+Arrays = dict[str, Stored]
+
+_FEATURE_WORDS = {"x", "fea", "feature", "features", "data", "image", "images", "cube", "corrected"}
+_LABEL_WORDS = {"y", "gnd", "gt", "label", "labels", "target", "targets", "class", "classes", "truth"}
+_INDEX_WORDS = {"idx", "index", "indices", "mask"}
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])|\d+", name)}
+
+
+def listing(arrays: Iterable[Stored]) -> str:
+    return ", ".join(f"{stored.name or 'an array'} {stored.shape}" for stored in arrays) or "no plain array"
+
+
+def own_split(arrays: Arrays) -> list[Arrays]:
+    """The training and the test arrays under shared names, as `x` for `x_train`, or else all as one part."""
+    train, test = (
+        {
+            re.sub(f"{side}(ing)?", "", name, flags=re.IGNORECASE).strip("/_-. "): stored
+            for name, stored in arrays.items()
+            if side in name.lower() and not _words(name) & _INDEX_WORDS
+        }
+        for side in ("train", "test")
+    )
+    return [train, test] if any(name in test and not train[name].is_vector for name in train) else [arrays]
+
+
+def features_among(arrays: Arrays, path: Path, name: str | None) -> Stored:
+    if name is not None:
+        named = arrays | {stored.name: stored for stored in arrays.values()}
+        if name not in named:
+            raise unknown(f"array of {path.name}", name, arrays)
+        return named[name]
+    able = {key: stored for key, stored in arrays.items() if not stored.is_vector} or arrays
+    unlike_labels = [key for key in able if not _words(key) & (_LABEL_WORDS | _INDEX_WORDS)]
+    usual = [key for key in unlike_labels if _words(key) & _FEATURE_WORDS]
+    cubes = [key for key in able if len(able[key].shape) > 2]
+    for keys in (list(able), unlike_labels, usual, cubes):
+        if len(keys) == 1:
+            return able[keys[0]]
+    raise InputError(
+        f"{path.name} holds {listing(arrays.values())}. Name the array of features with dataset.features."
+    )
+
+
+def labels_for(features: Stored, arrays: Arrays, path: Path, label: str | None, key: str) -> Stored:
+    """The array or file that `label` names, else the only labels in the file or beside it."""
+    if label is not None:
+        named = arrays | {stored.name: stored for stored in arrays.values()}
+        if label in named:
+            return named[label]
+        file = next(filter(Path.is_file, (Path(label).expanduser(), path.parent / label)), None)
+        if file is None:
+            raise InputError(
+                f"{key}={label} is neither a file nor an array of {path.name}, which holds "
+                f"{listing(arrays.values())}. Name one of those."
+            )
+        inside = arrays_in(file)
+        found = _fitting(features, inside)
+        if not found:
+            raise InputError(
+                f"{file.name} holds {listing(inside.values())}, which cannot label {features} of shape "
+                f"{features.shape}. Give a label for each sample, or a map of the scene."
+            )
+    elif not (found := _fitting(features, arrays)):
+        found = [stored for file in _label_files(path) for stored in _fitting(features, arrays_in(file))]
+        if found and all(np.array_equal(found[0].read(), other.read()) for other in found[1:]):
+            return found[0]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"The labels could be {' or '.join(map(str, found))}. Choose with {key}.")
+    raise InputError(
+        f"Found no labels for {path.name}, which holds {listing(arrays.values())}. "
+        f"Set {key} to an array, a file of labels, or a column's position."
+    )
+
+
+def _fitting(features: Stored, arrays: Arrays) -> list[Stored]:
+    ends = features.shape[0], features.shape[-1]
+    maps = (features.shape[:2], features.shape[1:]) if len(features.shape) == 3 else ()
+    others = {key: stored for key, stored in arrays.items() if stored is not features}
+    usual = [stored for key, stored in others.items() if _words(key) & _LABEL_WORDS]
+    fitting = [
+        stored
+        for key, stored in others.items()
+        if not _words(key) & (_INDEX_WORDS | {"names"})
+        and (
+            math.prod(stored.shape) in ends
+            if stored.is_vector
+            else stored.shape in maps or (len(stored.shape) == 2 and (stored in usual or not key))
+        )
+    ]
+    # Labels of the wrong length are a mistake to report, and no reason to take some other vector.
+    return [stored for stored in usual if stored in fitting] or usual or fitting
+
+
+def _label_files(path: Path) -> list[Path]:
+    """Files named as this one's labels, such as `y_train.npy` for `X_train.npy` or `a_gt.mat` for `a.mat`."""
+
+    def words(file: Path) -> set[str]:
+        return _words(re.sub(r"(.idx\d.*|\.\w+)$", "", file.name))
+
+    subject = words(path) - _FEATURE_WORDS
+    return [
+        file
+        for file in sorted(path.parent.iterdir())
+        if words(file) & _LABEL_WORDS
+        and words(file) - _LABEL_WORDS == subject
+        and not file.name.startswith(".")
+        and is_array_file(file)
+    ]
+
+
+def is_one_hot(values: Array) -> bool:
+    numeric = values.ndim == 2 and values.dtype.kind in "biuf"
+    return bool(numeric and np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all())
+
+
+def as_classes(values: Array, where: object) -> Array:
+    """Labels as text or whole numbers."""
+    if values.dtype.kind in "SU":
+        return np.char.decode(values, "utf-8", "replace") if values.dtype.kind == "S" else np.array(values)
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"The labels ({where}) have the type {values.dtype}. Save whole numbers or text.")
+    if values.dtype.kind == "f" and (wrong := ~np.isfinite(values) | (values != np.round(values))).any():
+        raise InputError(
+            f"The labels ({where}) include {values[wrong][0]}, which is not a class. "
+            "Give whole numbers or text, or choose other labels with dataset.label."
+        )
+    return values.astype(np.int64)

@@ -1,0 +1,254 @@
+"""Arrays as rows: matrices, stacks of images, and hyperspectral scenes."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from dimlab.components.component import Component
+from dimlab.components.dataset import Data, Scene
+from dimlab.errors import InputError
+from dimlab.numerics.memory import require_readable
+from dimlab.numerics.rows import Array, blocks
+from dimlab.reading.array_files import Stored, arrays_in, is_array_file
+from dimlab.reading.array_roles import Arrays, as_classes, features_among, is_one_hot, labels_for, own_split
+from dimlab.reading.images import area_average, centre_crop
+
+__all__ = ["ArrayOptions", "is_array_file", "new_rows", "read_arrays"]
+
+
+class ArrayOptions(Component):
+    """
+    label: the array of labels, a file that holds it, or a column's position.
+    features: in an array file, the name of the array of features; by default the only one that can be.
+    test_label: the array or file with the labels of an array file in `test_path`, if it is not found.
+    samples: whether an array has a sample in each row or in each column; by default its labels tell.
+    """
+
+    label: str | int | None = None
+    features: str | None = None
+    test_label: str | None = None
+    samples: Literal["rows", "columns"] | None = None
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Stored values with their labels. Samples run along the first axis; a scene's `y` is its map."""
+
+    values: Array
+    y: Array
+    recipe: dict[str, Any]
+    notes: tuple[str, ...] = ()
+
+
+def read_arrays(path: Path, options: ArrayOptions, test_path: Path | None = None) -> Data:
+    """Labelled rows. Stacks of images take `size` and `crop`, if the options have them."""
+    arrays = arrays_in(path)
+    sides = own_split(arrays)
+    if test_path is not None and len(sides) == 2:
+        raise InputError(f"{path.name} has its own test set. Leave out dataset.test_path.")
+    if test_path is None and options.test_label is not None:
+        raise InputError("dataset.test_label labels dataset.test_path, which is not set. Give both.")
+    parts = [_part(side, path, options, options.label, "dataset.label") for side in sides]
+    if test_path is not None:
+        tested, label = arrays_in(test_path), options.test_label
+        shared = isinstance(options.label, int) or options.label in tested
+        label_of_test = options.label if label is None and shared else label
+        parts.append(_part(tested, test_path, options, label_of_test, "dataset.test_label"))
+
+    notes = [note for part in parts for note in part.notes]
+    if unused := [name for name in arrays if all(arrays[name] not in side.values() for side in sides)]:
+        notes.append(f"Only the training and test arrays are used, not {', '.join(unused)}.")
+    name = Path(path.name.removesuffix(".gz")).stem
+    data = _scene(parts, name) if parts[0].y.ndim == 2 else _samples(parts, name)
+    return replace(data, notes=(*dict.fromkeys(notes), *data.notes))
+
+
+def _part(arrays: Arrays, path: Path, options: ArrayOptions, label: str | int | None, key: str) -> _Part:
+    features = features_among(arrays, path, options.features)
+    shaping = {name: (pair := getattr(options, name, None)) and list(pair) for name in ("crop", "size")}
+    recipe = {"reader": "arrays", "features": features.name, **shaping}
+    if isinstance(label, int):
+        part = _with_label_column(features, label, options.samples == "columns", recipe)
+    else:
+        labels = labels_for(features, arrays, path, label, key)
+        part = _with_labels(features, labels, options.samples, recipe)
+        if label is None and (labels.source != path or len(arrays) > 2):
+            part = replace(part, notes=(f"The labels are {labels}.", *part.notes))
+    if any(shaping.values()) and part.recipe["form"] != "images":
+        raise InputError(
+            f"dataset.size and dataset.crop need a stack of images, and {features} is a "
+            f"{part.recipe['form']} of shape {features.shape}. Leave them out."
+        )
+    return part
+
+
+def _with_label_column(features: Stored, column: int, last: bool, recipe: dict[str, Any]) -> _Part:
+    values = _samples_first(_numbers(features), last)
+    if values.ndim != 2 or not -values.shape[1] <= column < values.shape[1]:
+        raise InputError(
+            f"{features} has the shape {features.shape}, so it has no column {column}. "
+            "Set dataset.label to a position from 0, or from -1 at the end, or to an array or a file."
+        )
+    y = as_classes(values[:, column], f"column {column} of {features}")
+    recipe = {**recipe, "form": "matrix", "last": last, "label_column": column}
+    return _Part(np.delete(values, column, axis=1), y, recipe)
+
+
+def _with_labels(features: Stored, labels: Stored, samples: str | None, recipe: dict[str, Any]) -> _Part:
+    y, shape = labels.read(), features.shape
+    if labels.is_vector:
+        y = y.ravel()
+    elif is_one_hot(y) or is_one_hot(y.T):
+        y = y.argmax(axis=1 if is_one_hot(y) else 0)
+    y = as_classes(y, labels)
+
+    if y.ndim == 2 and len(shape) == 3 and y.shape in (shape[:2], shape[1:]):
+        bands_first = y.shape != shape[:2]
+        cube = np.moveaxis(_numbers(features), 0 if bands_first else 2, 2)
+        return _Part(cube, y, {**recipe, "form": "scene", "bands_first": bands_first})
+    fits = [way for way, n in (("rows", shape[0]), ("columns", shape[-1])) if y.shape == (n,)]
+    fits = [way for way in fits if samples in (None, way)]
+    if not fits:
+        raise InputError(
+            f"The labels ({labels}) have the shape {labels.shape}, and the features ({features}) {shape}. "
+            f"Give one label for each sample{f' (in {samples})' if samples else ''}, or a map of the scene."
+        )
+    # `fea` has a sample a row by convention, and so has a stack whose other axes are as long by chance.
+    if len(fits) == 2 and len(shape) == 2 and features.name != "fea":
+        raise InputError(
+            f"{features} is square, so its samples could lie either way. Set dataset.samples=rows or columns."
+        )
+    last = fits == ["columns"]
+    values = _samples_first(_numbers(features, as_stored=bool(recipe["size"] or recipe["crop"])), last)
+    notes = (f"The samples lie along the last axis of {features}.",) if last and not samples else ()
+    form = "matrix" if values.ndim == 2 else "images"
+    return _Part(values, y, {**recipe, "form": form, "last": last}, notes)
+
+
+def _numbers(stored: Stored, *, as_stored: bool = False) -> Array:
+    values = stored.read(as_stored=as_stored)
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{stored} has the type {values.dtype}. Features must be real numbers.")
+    if values.ndim > 4:
+        raise InputError(f"{stored} has {values.ndim} axes. Reshape it to a row for each sample.")
+    return values
+
+
+def _samples_first(values: Array, last: bool) -> Array:
+    """As (samples, features), or (samples, rows, columns) with any colours at the end."""
+    values = values[:, None] if values.ndim == 1 else np.moveaxis(values, -1 if last else 0, 0)
+    if values.ndim == 4 and values.shape[1] in (1, 3) and values.shape[3] not in (1, 3, 4):
+        values = np.moveaxis(values, 1, 3)
+    return values[..., 0] if values.shape[3:] == (1,) else values
+
+
+def _samples(parts: list[_Part], name: str) -> Data:
+    first, last = parts[0], parts[-1]
+    if (first.values.shape[1:], first.y.dtype.kind, 1) != (
+        last.values.shape[1:],
+        last.y.dtype.kind,
+        last.y.ndim,
+    ):
+        raise InputError(
+            f"{name}: training samples have the shape {first.values.shape[1:]} and labels such as "
+            f"{first.y[0]!s}, but test samples {last.values.shape[1:]} and {last.y[0]!s}. Save both alike."
+        )
+    recipe = {**first.recipe, "shape": list(first.values.shape[1:]), "white": 1}
+    notes, is_stack = [], recipe["form"] == "images"
+    if is_stack:
+        white = _white(first.values)
+        recipe["white"] = white or 1
+        if white is None:
+            notes.append("The pixels are not scaled, as they do not lie between 0 and 65,535.")
+        elif white > 1 and first.values.dtype != np.uint8:
+            notes.append(f"The pixels are divided by {white:,}.")
+
+    y = np.concatenate([part.y for part in parts])
+    shape = _shaped(first.values[:1], recipe).shape[1:]
+    require_readable(name, len(y) * math.prod(shape))
+    X = np.empty((len(y), math.prod(shape)))
+    for part, rows in zip(parts, np.split(X, [len(first.y)]), strict=False):
+        for block in blocks(len(rows), part.values[0].size):
+            rows[block] = _rows(part.values[block], recipe)
+    return Data(
+        X,
+        y,
+        name=name,
+        kind="images" if is_stack else "array",
+        image_shape=shape if is_stack else None,
+        is_test=np.arange(len(y)) >= len(first.y) if len(parts) == 2 else None,
+        recipe=recipe,
+        notes=tuple(notes),
+    )
+
+
+def _white(images: Array) -> int | None:
+    """The top of an 8-bit or 16-bit type, and for others the first usual top that holds the values."""
+    if images.dtype.kind == "u" and images.itemsize <= 2:
+        return int(np.iinfo(images.dtype).max)
+    low, high = float(images.min()), float(images.max())
+    return next((white for white in (1, 255, 65_535) if low >= 0 and high <= white), None)
+
+
+def _shaped(samples: Array, recipe: Mapping[str, Any]) -> Array:
+    if recipe["crop"]:
+        samples = centre_crop(samples, recipe["crop"])
+    return area_average(samples, recipe["size"]) if recipe["size"] else samples
+
+
+def _rows(samples: Array, recipe: Mapping[str, Any]) -> Array:
+    rows: Array = np.divide(_shaped(samples, recipe), recipe["white"], dtype=float, order="C")
+    return rows.reshape(len(samples), -1)
+
+
+def _scene(parts: list[_Part], name: str) -> Data:
+    if len(parts) > 1:
+        raise InputError(
+            f"{name} is a scene, which takes no separate test set. Use a protocol such as blocks."
+        )
+    cube, truth = np.array(parts[0].values, order="C"), parts[0].y
+    if truth.dtype.kind != "i" or truth.min() < 0 or not truth.any():
+        raise InputError(f"{name}: the map must number the classes from 1, with 0 for unlabelled pixels.")
+    labelled = truth > 0
+    return Data(
+        cube[labelled].astype(float),
+        truth[labelled],
+        name=name,
+        kind="spectra",
+        scene=Scene(cube, np.argwhere(labelled)),
+        recipe={**parts[0].recipe, "shape": [cube.shape[2]], "white": 1},
+    )
+
+
+def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str], Array]]:
+    """Chunks of rows made as in training. Each is named by its position, or a pixel by `row:column`."""
+    arrays = arrays_in(path)
+    features = arrays.get(recipe["features"]) or features_among(arrays, path, None)
+    values, shape = _numbers(features, as_stored=True), tuple(recipe["shape"])
+    if recipe["form"] == "scene" and values.ndim == 3:
+        for cube in (values, np.moveaxis(values, 0, 2))[:: -1 if recipe["bands_first"] else 1]:
+            if cube.shape[2:] == shape:
+                for block in blocks(len(cube), cube[0].size):
+                    names = [f"{r}:{c}" for r in range(len(cube))[block] for c in range(cube.shape[1])]
+                    yield names, _rows(cube[block].reshape(-1, *shape), recipe)
+                return
+
+    last, column = recipe.get("last", False), recipe.get("label_column")
+    ways = (
+        [values[None]] if values.shape == shape else [_samples_first(values, way) for way in (last, not last)]
+    )
+    for samples in ways:
+        labelled = column is not None and samples.shape[1:] == (shape[0] + 1,)
+        if labelled or samples.shape[1:] == shape:
+            for block in blocks(len(samples), samples[0].size):
+                chunk = np.delete(samples[block], column or 0, axis=1) if labelled else samples[block]
+                yield list(map(str, range(len(samples))[block])), _rows(chunk, recipe)
+            return
+    raise InputError(
+        f"{features} has the shape {features.shape}, but the model was trained on samples of shape {shape}. "
+        "Give samples like those."
+    )
