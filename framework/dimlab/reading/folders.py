@@ -24,8 +24,8 @@ def holds_images(path: Path) -> bool:
     """Whether `path` is an image, or a folder or a zip with one."""
     if not path.exists():
         return False
-    with files_in(path) as files:
-        return any(map(kind_of, files))
+    with ExitStack() as stack:
+        return any(map(kind_of, files_in(path, stack)))
 
 
 def read_images(path: Path, options: ImageDataset, test_path: Path | None = None) -> Data:

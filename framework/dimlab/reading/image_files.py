@@ -33,7 +33,8 @@ class File(NamedTuple):
 
     @property
     def suffix(self) -> str:
-        return os.path.splitext(self.name)[1].lower()
+        _, dot, ending = self.name.rpartition(".")
+        return dot + ending.lower() if dot and "/" not in ending else ""
 
     def pixels(self) -> Pixels:
         require_readable(self.where, self.size)
@@ -45,20 +46,17 @@ class File(NamedTuple):
         return read_pixels(content, self.where)
 
 
-@contextmanager
-def files_in(path: Path) -> Iterator[list[File]]:
-    """What a folder or a zip holds, in natural order and without hidden files, or else the one file."""
-    with ExitStack() as stack:
-        try:
-            if path.is_dir():
-                files = list(_walk(str(path), "", (os.path.realpath(path),)))
-            elif path.suffix.lower() == ".zip":
-                files = list(_members(stack.enter_context(ZipFile(path))))
-            else:
-                files = [File(path.name, str(path), path.stat().st_size, partial(open, path, "rb"))]
-        except _UNREADABLE as error:
-            raise _unreadable(path, error) from error
-        yield sorted(files, key=_natural_order)
+def files_in(path: Path, stack: ExitStack) -> Iterator[File]:
+    """What a folder or a zip holds, without hidden files, or else the one file. `stack` keeps a zip open."""
+    try:
+        if path.is_dir():
+            yield from _walk(str(path), "", (os.path.realpath(path),))
+        elif path.suffix.lower() == ".zip":
+            yield from _members(stack.enter_context(ZipFile(path)))
+        else:
+            yield File(path.name, str(path), path.stat().st_size, partial(open, path, "rb"))
+    except _UNREADABLE as error:
+        raise _unreadable(path, error) from error
 
 
 def kind_of(file: File) -> str | None:
@@ -74,8 +72,9 @@ def kind_of(file: File) -> str | None:
 
 @contextmanager
 def images_in(path: Path, notes: list[str]) -> Iterator[list[File]]:
-    """The images at `path`. Adds to `notes` what was left out."""
-    with files_in(path) as files:
+    """The images at `path`, in natural order. Adds to `notes` what was left out."""
+    with ExitStack() as stack:
+        files = sorted(files_in(path, stack), key=_natural_order)
         kinds = [kind_of(file) for file in files]
         # MSTAR comes with a JPEG preview beside each chip.
         wanted = "chip" if "chip" in kinds else "picture"
