@@ -107,7 +107,7 @@ class Column:
         if (strays := self.strays()).any():
             text, others = plain(self.cells.iloc[strays.argmax()]), int(strays.sum()) - 1
             advice = (
-                "Its marks could be decimal or group thousands: correct it, or set dataset.decimal=comma or point."
+                "Its decimal mark is in doubt. Correct it, or set dataset.decimal=comma or point."
                 if is_number(text) and "inf" not in text.lower()
                 else "Correct it, list it in dataset.missing, or, if the column holds names, set "
                 f"dataset.categorical={self.key} (in a data frame, the category dtype)."

@@ -105,14 +105,16 @@ def _read_workbook(path: Path, options: TableOptions, expected: Collection[str])
     with pd.ExcelFile(path, engine="openpyxl") as book:
         names, chosen = book.sheet_names, options.sheet
         if chosen is None:
-            filled = [name for name in names if book.parse(name, header=None, nrows=HEAD_ROWS).shape[1] > 1]
+            filled = [
+                name for name in names if pd.read_excel(book, name, header=None, nrows=HEAD_ROWS).shape[1] > 1
+            ]
             if len(filled) > 1:
                 raise InputError(f"{path.name} has the sheets {filled}. Choose one with dataset.sheet.")
             chosen = (filled or names)[0]
         chosen = next((name for name in names if name.casefold() == str(chosen).casefold()), chosen)
         if chosen not in (*names, *range(len(names))):
             raise InputError(f"{path.name} has no sheet {chosen!r}. Its sheets are {names}.")
-        cells = book.parse(chosen, header=None, dtype=object, keep_default_na=False, na_values=[""])
+        cells = pd.read_excel(book, chosen, header=None, dtype=object, keep_default_na=False, na_values=[""])
     head = cells.iloc[: HEAD_ROWS + (options.skip_rows or 0)].to_numpy()
     rows = [["" if pd.isna(cell) else plain(cell) for cell in row] for row in head]
     layout = find_layout(path.name, rows, options, expected)

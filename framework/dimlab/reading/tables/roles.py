@@ -20,7 +20,7 @@ _EXPORTED_INDEX = re.compile(r"Unnamed: 0|.*[a-z](Id|ID)")
 def _whole(column: Column) -> Array | None:
     """The filled cells of a column of whole numbers."""
     values = column.values()
-    if (np.abs(values[:100] - np.round(values[:100])) > 0).any():
+    if (np.floor(values[:100]) < values[:100]).any():
         return None
     values = values[np.isfinite(values)]
     return values if len(values) and (values == np.round(values)).all() else None
