@@ -15,7 +15,7 @@ from dimlab.numerics.memory import require_readable
 from dimlab.numerics.rows import Array, blocks
 from dimlab.reading.array_files import Stored, arrays_in, is_array_file
 from dimlab.reading.array_roles import Arrays, as_classes, features_among, is_one_hot, labels_for, own_split
-from dimlab.reading.images import area_average, centre_crop
+from dimlab.reading.images import crop_and_shrink, stack_rows
 
 __all__ = ["ArrayOptions", "is_array_file", "new_rows", "read_arrays"]
 
@@ -168,12 +168,12 @@ def _samples(parts: list[_Part], name: str) -> Data:
             notes.append(f"The pixels are divided by {white:,}.")
 
     y = np.concatenate([part.y for part in parts])
-    shape = _shaped(first.values[:1], recipe).shape[1:]
+    shape = crop_and_shrink(first.values[:1], recipe["crop"], recipe["size"]).shape[1:]
     require_readable(name, len(y) * math.prod(shape))
     X = np.empty((len(y), math.prod(shape)))
     for part, rows in zip(parts, np.split(X, [len(first.y)]), strict=False):
         for block in blocks(len(rows), part.values[0].size):
-            rows[block] = _rows(part.values[block], recipe)
+            rows[block] = stack_rows(part.values[block], recipe)
     return Data(
         X,
         y,
@@ -192,17 +192,6 @@ def _white(images: Array) -> int | None:
         return int(np.iinfo(images.dtype).max)
     low, high = float(images.min()), float(images.max())
     return next((white for white in (1, 255, 65_535) if low >= 0 and high <= white), None)
-
-
-def _shaped(samples: Array, recipe: Mapping[str, Any]) -> Array:
-    if recipe["crop"]:
-        samples = centre_crop(samples, recipe["crop"])
-    return area_average(samples, recipe["size"]) if recipe["size"] else samples
-
-
-def _rows(samples: Array, recipe: Mapping[str, Any]) -> Array:
-    rows: Array = np.divide(_shaped(samples, recipe), recipe["white"], dtype=float, order="C")
-    return rows.reshape(len(samples), -1)
 
 
 def _scene(parts: list[_Part], name: str) -> Data:
@@ -234,7 +223,7 @@ def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str],
             if cube.shape[2:] == shape:
                 for block in blocks(len(cube), cube[0].size):
                     names = [f"{r}:{c}" for r in range(len(cube))[block] for c in range(cube.shape[1])]
-                    yield names, _rows(cube[block].reshape(-1, *shape), recipe)
+                    yield names, stack_rows(cube[block].reshape(-1, *shape), recipe)
                 return
 
     last, column = recipe.get("last", False), recipe.get("label_column")
@@ -246,7 +235,7 @@ def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str],
         if labelled or samples.shape[1:] == shape:
             for block in blocks(len(samples), samples[0].size):
                 chunk = np.delete(samples[block], column or 0, axis=1) if labelled else samples[block]
-                yield list(map(str, range(len(samples))[block])), _rows(chunk, recipe)
+                yield list(map(str, range(len(samples))[block])), stack_rows(chunk, recipe)
             return
     raise InputError(
         f"{features} has the shape {features.shape}, but the model was trained on samples of shape {shape}. "

@@ -1,0 +1,37 @@
+"""Which reader a file goes to."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from dimlab.errors import InputError
+from dimlab.numerics.rows import Array
+from dimlab.reading import arrays, folders, tables
+
+Reader = Literal["table", "images", "arrays"]
+
+
+def reader_for(path: Path) -> Reader:
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the path; a relative one starts in {Path.cwd()}.")
+    if arrays.is_array_file(path):
+        return "arrays"
+    # Tables go by too many extensions to list, so their reader explains whatever is left.
+    return "images" if path.is_dir() or folders.holds_images(path) else "table"
+
+
+def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str], Array]]:
+    """Chunks of (a name for each input, rows) from an unlabelled file, made as `Data.recipe` says."""
+    reader, trained = reader_for(path), recipe.get("reader")
+    if trained == "arrays" and reader == "images" and recipe["form"] == "images":
+        shape = [*(recipe["size"] or recipe["crop"] or recipe["shape"][:2]), *recipe["shape"][2:]]
+        return folders.new_rows(path, {**recipe, "reader": "images", "shape": shape})
+    if trained == "images" and reader != "arrays":
+        return folders.new_rows(path, recipe)
+    if trained == reader == "table":
+        return tables.new_rows(path, recipe)
+    if trained == reader == "arrays":
+        return arrays.new_rows(path, recipe)
+    raise InputError(
+        f"The model was trained on {trained} input, and {path} is {reader} input. Give the former."
+    )
