@@ -147,3 +147,13 @@ def test_compare_takes_text_and_gaps_in_a_frame_only():
 def test_real_tables(shared_data, name, shape, classes):
     data = read_table(shared_data / name, TableOptions(label=-1 if "german" in name else None))
     assert (data.X.shape, len(data.classes)) == (shape, classes)
+
+
+def test_a_column_may_change_its_type_far_down(read, monkeypatch):
+    monkeypatch.setattr("dimlab.reading.tables.text.CHUNK_CELLS", 1)
+    start = "a,b,class\n" + "1,2.5,p\n2,3.5,q\n" * 1200
+    assert_array_equal(read(start + "0.5, ? ,p\n").X[-2:], [[2, 3.5], [0.5, np.nan]])
+    with pytest.raises(InputError, match="row 2402, column 'a' has 'x'"):
+        read(start + "x,1,p\n")
+    with pytest.raises(InputError, match="row 2002 has 4 cells"):
+        read("a,b,class\n" + "1,2.5,p\n2,3.5,q\n" * 1000 + "1,2,p,4\n1,2,p\n")

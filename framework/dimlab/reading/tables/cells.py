@@ -1,6 +1,7 @@
 """A column's cells as numbers or as names. Text is examined once for each distinct value."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -48,7 +49,7 @@ def plain(value: object) -> str:
     """A cell as text, with 1.0 written as 1."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
-    return str(value).strip()
+    return unicodedata.normalize("NFC", str(value)).strip()
 
 
 class Column:
@@ -63,13 +64,17 @@ class Column:
     def _distinct(self) -> tuple[Array, list[str], Array]:
         """Each cell's position among the distinct texts (-1 if missing), those texts, and their values."""
         codes, found = pd.factorize(self.cells)
-        marks, texts, values = self.options.missing_marks(), [], []
+        marks, values = self.options.missing_marks(), []
+        texts: list[str] = []
+        # Columns from different sources may differ in their mark, so a column's own evidence comes first.
+        written = (cell.strip() for cell in found[:1000].tolist() if isinstance(cell, str))
+        decimal = self.options.decimal or decimal_mark(written) or self.sheet.decimal
         kept = np.full(len(found) + 1, -1)
         for code, cell in enumerate(found.tolist()):
             if (text := plain(cell)).casefold() not in marks:
                 kept[code] = len(texts)
                 texts.append(text)
-                values.append(number(text, self.sheet.decimal if isinstance(cell, str) else "point"))
+                values.append(number(text, decimal if isinstance(cell, str) else "point"))
         return kept[codes], texts, np.array(values, dtype=float)
 
     @cached_property
@@ -90,11 +95,15 @@ class Column:
         if not self._parsed:
             codes, _, values = self._distinct
             return np.asarray(np.append(values, np.nan)[codes])
-        cells: Array = self.cells.to_numpy(dtype=float, na_value=np.nan)
+        cells: Array = self.cells.astype(float).to_numpy()
         if self.options.missing is None:
             return cells
         marks = [number(mark, "point") for mark in self.options.missing_marks()]
         return np.where(np.isin(cells, marks), np.nan, cells)
+
+    @property
+    def n_distinct(self) -> int:
+        return len(self._distinct[1])
 
     def absent(self) -> Array:
         return np.isnan(self.values()) if self._parsed else np.asarray(self._distinct[0] < 0)

@@ -84,7 +84,7 @@ def _read(path: Path, options: TableOptions, expected: Collection[str], whole: b
     if path.suffix.lower() in _PARQUET:
         require_options_of("Parquet")
         return _read_parquet(path, options, whole)
-    encoding = survey(path, options, whole)
+    encoding, n_lines = survey(path, options, whole)
     with open_text(path, encoding) as file:
         lines = list(islice((line.strip() for line in file if line.strip()[:1] not in "%#"), 5))
     if lines and lines[0].lower().startswith("@relation"):
@@ -94,7 +94,7 @@ def _read(path: Path, options: TableOptions, expected: Collection[str], whole: b
         require_options_of("libsvm")
         return iter([_read_libsvm(path, expected)])
     require_options_of("delimited text")
-    return read_delimited(path, encoding, options, expected, whole)
+    return read_delimited(path, encoding, n_lines, options, expected, whole)
 
 
 def _read_workbook(path: Path, options: TableOptions, expected: Collection[str]) -> Sheet:

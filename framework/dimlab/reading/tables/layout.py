@@ -51,7 +51,7 @@ def find_layout(source: str, rows: Grid, options: TableOptions, expected: Collec
         named = any(cell.casefold() in known for cell in top) or _is_header(source, first, top, body, options)
     cells = [cell for row in (body if named else [top, *body]) for cell in row]
     header = [top[0].removeprefix("#").strip(), *top[1:]] if named else None
-    decimal = options.decimal or decimal_mark(cells[:20_000])
+    decimal = options.decimal or decimal_mark(cells[:2000])
     return Layout(first + named, len(top), header, decimal, notes if first > filled[0] else [])
 
 
@@ -91,4 +91,4 @@ def _is_header(source: str, at: int, top: list[str], body: Grid, options: TableO
             f"{source}: row {at + 1} has {what}, and could be a header or data. "
             "Correct it, or set dataset.header=true or false."
         )
-    return not numbers and bool(recurs) and not any(recurs)
+    return not numbers and not any(recurs)

@@ -31,7 +31,7 @@ def id_evidence(column: Column, others: list[Column]) -> str | None:
     name, n_rows = column.sheet.name(column.position), len(column.cells)
     called_id = bool(_ID_NAME.fullmatch(name) or _EXPORTED_INDEX.fullmatch(name))
     if not column.is_numeric:
-        share = column.cells.nunique() / n_rows
+        share = column.n_distinct / n_rows
         return "most of its texts differ" if share > (0.5 if called_id else 0.9) and n_rows > 5 else None
     if not (called_id or column.position == 0) or (values := _whole(column)) is None:
         return None
@@ -63,7 +63,7 @@ def infer_label(sheet: Sheet, columns: list[Column]) -> Column:
     if not named and (clear := _stands_out(sheet, columns, counts)):
         return clear
     ranked = named or sorted(counts, key=lambda c: (c not in (columns[-1], columns[0]), counts[c]))
-    listing = ", ".join(f"{c.title} ({c.cells.nunique()} values)" for c in ranked[:20])
+    listing = ", ".join(f"{c.title} ({c.n_distinct} values)" for c in ranked[:20])
     found = f"The candidates are {listing}." if ranked else "No column holds a few repeated values."
     raise InputError(
         f"{sheet.source}: the label column is not clear. {found} "
@@ -73,8 +73,9 @@ def infer_label(sheet: Sheet, columns: list[Column]) -> Column:
 
 def _class_count(column: Column) -> int:
     """The number of classes that the column would give, or 0 if it cannot be a label."""
-    values = _whole(column) if column.is_numeric else column.cells.dropna()
-    count = 0 if values is None else len(pd.unique(values))
+    if column.is_numeric and _whole(column) is None:
+        return 0
+    count = column.n_distinct
     return count if 2 <= count <= max(2, len(column.cells) / 2) else 0
 
 

@@ -14,7 +14,7 @@ from dimlab.numerics.rows import Array, blocks
 from dimlab.reading.tables.cells import Column
 from dimlab.reading.tables.formats import read_sheets
 from dimlab.reading.tables.options import TableOptions, listed
-from dimlab.reading.tables.roles import id_evidence, infer_label
+from dimlab.reading.tables.roles import LABEL_NAMES, id_evidence, infer_label
 from dimlab.reading.tables.sheet import Sheet
 
 Categories = dict[int, tuple[str, ...]]
@@ -109,7 +109,11 @@ def _assign(
     free = [column for column in columns if column not in (*label, *groups, *drop)]
     features = []
     for column in free:
-        if column in keep or column in categorical:
+        if (
+            column in keep
+            or column in categorical
+            or (not label and sheet.name(column.position).casefold() in LABEL_NAMES)
+        ):
             features.append(column)
         elif sheet.label is None and column.absent().all():
             sheet.notes.append(f"Left out {column.title}, which is empty.")
@@ -155,8 +159,8 @@ def _match(sheet: Sheet, recipe: Mapping[str, Any], wanted: list[int]) -> list[i
 def _rows(columns: list[Column], categories: Categories) -> Array:
     values = [c.codes(categories[at]) if at in categories else c.numbers() for at, c in enumerate(columns)]
     rows = np.empty((len(values[0]), len(values)))
-    for part in blocks(len(rows), 16 * len(values)):  # small enough to transpose in the cache
-        rows[part] = np.array([column[part] for column in values]).T
+    for part in blocks(len(rows), 64 * min(len(values), 64)):  # small enough to transpose in the cache
+        np.stack([column[part] for column in values], axis=1, out=rows[part])
     return rows
 
 

@@ -8,10 +8,12 @@ from io import BufferedIOBase, TextIOWrapper
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from dimlab.errors import InputError
 from dimlab.numerics.memory import require_readable
+from dimlab.numerics.rows import Array
 from dimlab.reading.tables.cells import is_number
 from dimlab.reading.tables.layout import HEAD_ROWS, Layout, find_layout, usual_width
 from dimlab.reading.tables.options import TableOptions
@@ -25,34 +27,34 @@ def open_bytes(path: Path) -> BufferedIOBase:
     return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
-def survey(path: Path, options: TableOptions, whole: bool) -> str:
-    """The encoding, from one pass that also refuses a file too large to read whole."""
+def survey(path: Path, options: TableOptions, whole: bool) -> tuple[str, int]:
+    """The encoding and the number of lines, from one pass that also refuses a file too large to read."""
     from bs4.dammit import UnicodeDammit
 
-    sample, size = b" ", 0
+    sample, size, n_lines = b" ", 0, 1
     with open_bytes(path) as file:
         while block := file.read(1 << 20) + file.readline(_LONGEST_LINE):
             if len(block) >= _LONGEST_LINE:
                 raise InputError(f"{path.name} has a line past the limit of 64 MB. Is it a table?")
             size += len(block)
+            n_lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             require_readable(path.name, whole * size / 24)  # the longest that a number is written
             if sample.isascii():
                 sample = block
     sample += b" " * (len(sample) % 2)  # a line's end may split a UTF-16 unit
-    return options.encoding or str(
-        UnicodeDammit(sample, user_encodings=["utf-8", "cp1252"]).original_encoding
-    )
+    encoding = options.encoding or UnicodeDammit(sample, user_encodings=["utf-8", "cp1252"]).original_encoding
+    return str(encoding), n_lines
 
 
 def open_text(path: Path, encoding: str) -> TextIOWrapper:
-    file = TextIOWrapper(open_bytes(path), encoding)  # type: ignore[type-var]
+    file: TextIOWrapper = TextIOWrapper(open_bytes(path), encoding)  # type: ignore[arg-type]
     if file.read(1) != "\N{BYTE ORDER MARK}":
         file.seek(0)
     return file
 
 
 def read_delimited(
-    path: Path, encoding: str, options: TableOptions, expected: Collection[str], whole: bool
+    path: Path, encoding: str, n_lines: int, options: TableOptions, expected: Collection[str], whole: bool
 ) -> Iterator[Sheet]:
     with open_text(path, encoding) as file:
         lines = list(islice(file, HEAD_ROWS + (options.skip_rows or 0)))
@@ -67,7 +69,38 @@ def read_delimited(
     head = list(_split(lines, delimiter))
     layout = find_layout(path.name, head, options, expected)
     _require_even(path, head[: HEAD_ROWS // 2], layout)
-    checked, chunks = False, []
+    require_readable(path.name, whole * n_lines * layout.width)
+    chunks = _chunks(path, encoding, delimiter, layout, options)
+    for cells in [_gather(chunks, n_lines)] if whole else chunks:
+        cells.index += layout.start + 1
+        yield Sheet(path.name, cells, layout.header, layout.decimal, notes=layout.notes)
+
+
+def _gather(chunks: Iterable[pd.DataFrame], n_lines: int) -> pd.DataFrame:
+    """The chunks as one frame. Numbers go straight to their place, as concatenating would hold them twice."""
+    numbers: dict[int, Array] = {}
+    others: dict[int, list[pd.Series]] = {}
+    end = 0
+    for chunk in chunks:
+        start, end = end, end + len(chunk)
+        for at, cells in chunk.items():
+            if start == 0 and cells.dtype.kind in "if":
+                numbers[at] = np.empty(n_lines, cells.dtype)
+            if at in numbers and cells.dtype == numbers[at].dtype and end <= n_lines:
+                numbers[at][start:end] = cells.to_numpy()
+                continue
+            if at in numbers:
+                others[at] = [pd.Series(numbers.pop(at)[:start])]
+            others.setdefault(at, []).append(cells.copy())
+    columns = {at: values[:end] for at, values in numbers.items()}
+    columns |= {at: pd.concat(parts, ignore_index=True) for at, parts in others.items()}
+    return pd.DataFrame(dict(sorted(columns.items())), copy=False)
+
+
+def _chunks(
+    path: Path, encoding: str, delimiter: str, layout: Layout, options: TableOptions
+) -> Iterator[pd.DataFrame]:
+    checked = False
     with open_text(path, encoding) as file:
         for _ in islice(_split(file, delimiter), layout.start):
             pass
@@ -77,19 +110,10 @@ def read_delimited(
                 if not checked and cells.iloc[:, -1].isna().any():
                     _require_even(path, _all_rows(path, encoding, delimiter), layout)
                     checked = True
-                cells.index += layout.start + 1
-                if not whole:
-                    yield Sheet(path.name, cells, layout.header, layout.decimal)
-                    continue
-                require_readable(path.name, (len(chunks) + 1) * cells.size)
-                chunks.append(cells)
+                yield cells
         except pd.errors.ParserError:
             _require_even(path, _all_rows(path, encoding, delimiter), layout)
             raise
-    if whole:
-        cells = pd.concat(chunks) if chunks else pd.DataFrame()
-        chunks.clear()
-        yield Sheet(path.name, cells, layout.header, layout.decimal, notes=layout.notes)
 
 
 def _parse(
@@ -107,7 +131,7 @@ def _parse(
         keep_default_na=False,
         na_values=[*marks, *map(str.upper, marks)],
         low_memory=False,
-        chunksize=max(1000, CHUNK_CELLS // layout.width // 4),
+        chunksize=max(1000, CHUNK_CELLS // layout.width // 2),
     ) as reader:
         while True:
             with warnings.catch_warnings():
