@@ -38,7 +38,7 @@ def main() -> int:
             load = partial(dimlab.load_dataset, "file", path=folder)
             (ours, data), (peer, X) = timed(load, 3), timed(partial(pillow_loop, paths), 3)
             np.testing.assert_array_equal(data.X, X)
-            report.speedup(f"{COUNT:,} images, {name}", ours, peer, at_least=1 / 1.5)
+            report.speedup(f"{COUNT:,} images, {name}", ours, peer, at_least=0.667)  # at most 1.5x the time
             tracemalloc.start()
             load()
             peak = tracemalloc.get_traced_memory()[1]
