@@ -41,6 +41,7 @@ SAVED = {
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": CLEAN.replace(",", "  ").replace("\n", " \n\n"),
     "padded": CLEAN.replace(",", " , "),
+    "a line of spaces": CLEAN + "   \n",
     "blank rows": CLEAN.replace("\n", "\r\n\r\n,,,\r\n"),
     "title": "Trees, by plot\n\n" + CLEAN,
     "padded title": "Trees,,,\n" + CLEAN,

@@ -51,8 +51,7 @@ def read_sheets(
     """The table as one sheet, or in chunks where the format allows, without its blank rows."""
     try:
         for sheet in _read(path, options, expected, whole):
-            if sheet.cells.size and sheet.cells.iloc[:, -1].isna().any():
-                sheet.cells = sheet.cells.dropna(how="all")
+            sheet.cells = _without_blank_rows(sheet.cells)
             if len(sheet.cells):
                 yield sheet
             elif whole:
@@ -70,6 +69,18 @@ def read_sheets(
         zlib.error,
     ) as error:
         raise InputError(f"{path.name} cannot be read as a table: {error}. Save it again.") from None
+
+
+def _without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:
+    blank = np.arange(len(cells))
+    for position in reversed(range(cells.shape[1])):
+        column = cells.iloc[blank, position] if len(blank) < len(cells) else cells.iloc[:, position]
+        empty = column.isna()
+        if column.dtype.kind == "O":
+            empty |= column.isin([text for text in column.unique() if not str(text).strip()])
+        if not len(blank := blank[empty.to_numpy()]):
+            return cells
+    return cells.drop(index=cells.index[blank])
 
 
 def _read(path: Path, options: TableOptions, expected: Collection[str], whole: bool) -> Iterator[Sheet]:

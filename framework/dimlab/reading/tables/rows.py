@@ -115,7 +115,7 @@ def _assign(
             or (not label and sheet.name(column.position).casefold() in LABEL_NAMES)
         ):
             features.append(column)
-        elif sheet.label is None and column.absent().all():
+        elif sheet.label is None and column.is_empty:
             sheet.notes.append(f"Left out {column.title}, which is empty.")
         elif sheet.label is None and (evidence := id_evidence(column, free)):
             sheet.notes.append(

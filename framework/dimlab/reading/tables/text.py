@@ -102,10 +102,12 @@ def _chunks(
 ) -> Iterator[pd.DataFrame]:
     checked = False
     with open_text(path, encoding) as file:
+        padded = f"{delimiter} " in file.read(1 << 20)
+    with open_text(path, encoding) as file:
         for _ in islice(_split(file, delimiter), layout.start):
             pass
         try:
-            for cells in _parse(file, delimiter, layout, options):
+            for cells in _parse(file, delimiter, layout, options, padded):
                 # The parser fills out a short row with missing values, which a second look must rule out.
                 if not checked and cells.iloc[:, -1].isna().any():
                     _require_even(path, _all_rows(path, encoding, delimiter), layout)
@@ -117,7 +119,7 @@ def _chunks(
 
 
 def _parse(
-    file: TextIOWrapper, delimiter: str, layout: Layout, options: TableOptions
+    file: TextIOWrapper, delimiter: str, layout: Layout, options: TableOptions, padded: bool
 ) -> Iterator[pd.DataFrame]:
     marks = [mark for mark in options.missing_marks() if not is_number(mark)]
     with pd.read_csv(
@@ -126,7 +128,7 @@ def _parse(
         names=range(layout.width),
         index_col=False,
         decimal="," if layout.decimal == "comma" and delimiter != "," else ".",
-        skipinitialspace=True,
+        skipinitialspace=padded,  # slow, and seldom needed
         skip_blank_lines=False,
         keep_default_na=False,
         na_values=[*marks, *map(str.upper, marks)],
