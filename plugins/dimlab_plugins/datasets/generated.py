@@ -24,7 +24,7 @@ class SwissRoll(Generated):
     n_samples: Count = 1000
     n_classes: Count = 6
     noise: NonNegative = 0.0
-    random_state: Seed = None
+    random_state: Seed | None = None
 
     def load(self) -> Data:
         from sklearn.datasets import make_swiss_roll
@@ -47,7 +47,7 @@ class RandomClasses(Generated):
     n_classes: Count = 3
     n_per_class: Count = 20
     n_features: Count = 50
-    random_state: Seed = None
+    random_state: Seed | None = None
 
     def load(self) -> Data:
         require_readable(self.name, self.n_classes * self.n_per_class * self.n_features)

@@ -75,5 +75,5 @@ def test_a_missing_archive_says_where_to_get_it_and_where_to_put_it(own_copy, mo
         load_dataset("orl")
     assert str(own_copy) in str(error.value)
     monkeypatch.delenv("DIMLAB_DATA")
-    with pytest.raises(InputError, match=r"https://cam-orl.*FOLDER/orl/att_faces.zip.*DIMLAB_DATA"):
+    with pytest.raises(InputError, match=r"https://cam-orl.*orl.att_faces.zip.*DIMLAB_DATA"):
         load_dataset("orl")

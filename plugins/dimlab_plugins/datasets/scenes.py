@@ -1,0 +1,49 @@
+"""Hyperspectral scenes, with a row for each labelled pixel."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from dimlab.authoring import Data
+from dimlab.reading.arrays import ArrayOptions, read_arrays
+from dimlab.reading.locate import SetFile
+from dimlab_plugins.datasets.named import NO_TERMS, NamedSet, variables
+
+
+def _file(folder: str, address: str, digest: str) -> SetFile:
+    url, name = f"https://www.ehu.eus/ccwintco/uploads/{address}", f"{folder}/{Path(address).stem}"
+    return SetFile((f"{name}.mat", f"{name}.npy"), variables, digest, url, url)
+
+
+class NamedScene(NamedSet):
+    files: ClassVar[tuple[SetFile, SetFile]]  # the cube and its map
+
+    def load(self) -> Data:
+        cube, truth = (file.read().path for file in self.files)
+        return self.attributed(read_arrays(cube, ArrayOptions(label=str(truth))))
+
+
+class IndianPines(NamedScene):
+    """10,249 labelled pixels of farmland, in 200 bands and 16 classes."""
+
+    name = "indian_pines"
+    credit = "M. F. Baumgardner, L. L. Biehl and D. A. Landgrebe, Purdue University, doi:10.4231/R7RX991C."
+    terms = "CC BY 3.0."
+    files = (
+        _file(name, "6/67/Indian_pines_corrected.mat", "0547e0a4ed04b59c62d71574ee7a953c"),
+        _file(name, "c/c4/Indian_pines_gt.mat", "36ac391fa16d75448b8131e82f806ab4"),
+    )
+
+
+class SalinasA(NamedScene):
+    """5,348 labelled pixels of vegetable fields, in 204 bands and 6 classes."""
+
+    name = "salinas_a"
+    credit = (
+        "NASA/JPL AVIRIS; distributed by the Grupo de Inteligencia Computacional, "
+        "University of the Basque Country."
+    )
+    terms = NO_TERMS
+    files = (
+        _file(name, "1/1a/SalinasA_corrected.mat", "a6ee07b7a132907ace63300ccf5f5791"),
+        _file(name, "a/aa/SalinasA_gt.mat", "75fd53f8edc099e0f26c2d07008534ac"),
+    )
