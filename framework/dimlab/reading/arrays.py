@@ -161,7 +161,9 @@ def _samples(parts: list[_Part], name: str) -> Data:
     notes, is_stack = [], recipe["form"] == "images"
     if is_stack:
         white = _white(first.values)
-        recipe["white"] = white or 1
+        recipe |= {"white": white or 1, "scaled": white is not None}
+        if last is not first:
+            _require_scale(last.values, recipe, f"The test images of {name}")
         if white is None:
             notes.append("The pixels are not scaled, as they do not lie between 0 and 65,535.")
         elif white > 1 and first.values.dtype != np.uint8:
@@ -192,6 +194,15 @@ def _white(images: Array) -> int | None:
         return int(np.iinfo(images.dtype).max)
     low, high = float(images.min()), float(images.max())
     return next((white for white in (1, 255, 65_535) if low >= 0 and high <= white), None)
+
+
+def _require_scale(images: Array, recipe: Mapping[str, Any], what: str) -> None:
+    """Refuse pixels from 0 to 1 where training had 0 to 255, and the reverse."""
+    white, high = recipe["white"], float(images.max())
+    if recipe["scaled"] and (high > 2 * white or (white > 1 and high <= 1 and (images % 1).any())):
+        raise InputError(
+            f"{what} have pixels up to {high:g}, but white is {white} in the training images. Scale both alike."
+        )
 
 
 def _scene(parts: list[_Part], name: str) -> Data:
@@ -226,6 +237,8 @@ def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str],
                     yield names, stack_rows(cube[block].reshape(-1, *shape), recipe)
                 return
 
+    if recipe["form"] == "images":
+        _require_scale(values, recipe, f"The images of {path.name}")
     last, column = recipe.get("last", False), recipe.get("label_column")
     ways = (
         [values[None]] if values.shape == shape else [_samples_first(values, way) for way in (last, not last)]

@@ -29,7 +29,7 @@ def read_splits(path: Path, n_rows: int, base: int | None) -> list[tuple[Array, 
     def positions(side: Array) -> Array:
         return (np.flatnonzero(side) if _is_mask(side, n_rows) else side - first).astype(np.int32)
 
-    splits = []
+    splits: list[tuple[Array, Array]] = []
     for train, test in pairs:
         train = positions(train)
         test = np.setdiff1d(np.arange(n_rows, dtype=np.int32), train) if test is None else positions(test)

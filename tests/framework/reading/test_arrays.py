@@ -81,6 +81,16 @@ def test_a_stack_is_cropped_shrunk_and_scaled(stack):
     assert_allclose(again("a.npz", data)[1], expected)
 
 
+@pytest.mark.parametrize(("train", "test"), [(STACK, STACK / 255), (STACK / 255, STACK)])
+def test_images_on_another_scale_are_refused(train, test):
+    np.savez("a", x=train, y=Y)
+    np.savez("b", x=test, y=Y)
+    with pytest.raises(InputError, match="Scale both alike"):
+        load("a.npz", test_path="b.npz")
+    with pytest.raises(InputError, match="Scale both alike"):
+        again("b.npz", load("a.npz"))
+
+
 def test_an_envi_scene():
     cube, truth = STACK.astype(">u2"), np.arange(48).reshape(12, 4) % 3
     cube.transpose(0, 2, 1).tofile("a.bil")
