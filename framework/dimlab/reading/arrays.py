@@ -201,7 +201,7 @@ def _require_scale(images: Array, recipe: Mapping[str, Any], what: str) -> None:
     white, high = recipe["white"], float(images.max())
     if recipe["scaled"] and (high > 2 * white or (white > 1 and high <= 1 and (images % 1).any())):
         raise InputError(
-            f"{what} have pixels up to {high:g}, but white is {white} in the training images. Scale both alike."
+            f"{what} have pixels up to {high:g}, but white is {white} in training. Scale both alike."
         )
 
 
