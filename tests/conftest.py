@@ -1,4 +1,4 @@
-"""What tests may assume: a private folder, one BLAS thread, no downloads, and none of the caller's settings."""
+"""What tests may assume: a private folder, one BLAS thread, no downloads, and no settings from the shell."""
 
 import os
 from pathlib import Path
