@@ -54,7 +54,7 @@ from dimlab.numerics.graphs import (
     undirected,
 )
 from dimlab.numerics.maps import Centred, Features, KernelValues, Map, Unchanged, mix
-from dimlab.numerics.memory import require_square
+from dimlab.numerics.memory import require_readable, require_square
 from dimlab.numerics.nearest import nearest_by_dimension
 from dimlab.numerics.neighbours import Neighbours, nearest_training_rows, neighbours
 from dimlab.numerics.objective import Objective, scatter
@@ -178,6 +178,7 @@ __all__ = [
     "other_class_neighbours",
     "reconstruction_weights",
     "require_geodesics",
+    "require_readable",
     "require_square",
     "reweighted",
     "same_class_neighbours",
