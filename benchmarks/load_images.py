@@ -11,7 +11,7 @@ from PIL import Image
 
 import dimlab
 from dimlab.numerics.rows import Array
-from measure import Report, timed
+from measure import Report, timed_in_turn
 
 COUNT = 10_000
 CASES = {"64 x 64 grey PNG": ("png", (64, 64)), "32 x 32 colour JPEG": ("jpg", (32, 32, 3))}
@@ -36,8 +36,8 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as folder:
             paths = write_images(Path(folder), suffix, shape)
             load = partial(dimlab.load_dataset, "file", path=folder)
-            (ours, data), (peer, X) = timed(load, 3), timed(partial(pillow_loop, paths), 3)
-            np.testing.assert_array_equal(data.X, X)
+            np.testing.assert_array_equal(load().X, X := pillow_loop(paths))
+            ours, peer = timed_in_turn(load, partial(pillow_loop, paths))
             report.speedup(f"{COUNT:,} images, {name}", ours, peer, at_least=0.667)  # at most 1.5x the time
             tracemalloc.start()
             load()

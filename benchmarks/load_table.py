@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from dimlab.reading.tables import TableOptions, read_table
-from measure import Report, run_command, timed
+from measure import Report, run_command, timed_in_turn
 
 ROWS, FEATURES = 1_000_000, 20
 IMPORTS = "import sys, pathlib, pandas; from dimlab.reading.tables import TableOptions, read_table"
@@ -27,8 +27,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         path = Path(name, "table.csv")
         write_table(path)
-        peer, _ = timed(lambda: pd.read_csv(path).shape, 3)
-        ours, size = timed(lambda: read_table(path, TableOptions()).X.nbytes, 3)
+        size = read_table(path, TableOptions()).X.nbytes
+        ours, peer = timed_in_turn(lambda: read_table(path, TableOptions()), lambda: pd.read_csv(path))
         report.speedup("Load 1,000,000 rows", ours, peer, at_least=1 / 1.5)
         idle, our_peak, peer_peak = (
             run_command([sys.executable, "-c", f"{IMPORTS}; {call}", path], path.parent).peak_bytes

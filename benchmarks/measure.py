@@ -44,6 +44,14 @@ def timed(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
     return median(seconds), result
 
 
+def timed_in_turn(*works: Callable[[], object], repeats: int = 5) -> list[float]:
+    """The median seconds of each. They take turns, so that a slow spell of the machine hits them alike."""
+    return [
+        median(seconds)
+        for seconds in zip(*([timed(w)[0] for w in works] for _ in range(repeats)), strict=True)
+    ]
+
+
 @dataclass(frozen=True)
 class Usage:
     seconds: float
@@ -89,7 +97,7 @@ class Report:
     def speedup(self, name: str, ours: float, peer: float, *, at_least: float) -> None:
         ratio = peer / ours
         self._row(
-            ratio >= at_least, name, f"{ours:.2f} s", f"{peer:.2f} s", f"{ratio:.1f}x", f"{at_least:g}x"
+            ratio >= at_least, name, f"{ours:.2f} s", f"{peer:.2f} s", f"{ratio:.2f}x", f"{at_least:.3g}x"
         )
 
     def memory(self, name: str, ours: int, peer: int, *, under: float) -> None:

@@ -85,7 +85,7 @@ def _read_stack(
         require_readable(f"{path}, with {len(files):,} images,", len(files) * np.prod(shape, dtype=float))
         return np.empty((len(files), *shape))
 
-    targets, sizes = [], set()
+    targets, sizes, whites = [], set(), np.empty(len(files))
     remarks: Counter[str] = Counter()
     for index, file in enumerate(files):
         pixels = file.pixels()
@@ -109,11 +109,12 @@ def _read_stack(
         elif image.ndim == 2 and stack.ndim == 4:
             image = image[..., None]
             remarks[_WIDENED] += 1
-        np.divide(image, pixels.white, out=stack[index], dtype=float)
+        stack[index], whites[index] = image, pixels.white
         targets.append(pixels.target)
         sizes.add(pixels.values.shape[:2])
         for remark in pixels.notes:
             remarks[remark] += 1
+    stack /= whites.reshape(-1, *[1] * (stack.ndim - 1))
     notes += (f"{remark} ({count:,} of {len(files):,} images)." for remark, count in remarks.items())
     if len(sizes) > 1 and options.crop is None:
         notes.append(

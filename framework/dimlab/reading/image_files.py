@@ -74,7 +74,7 @@ def kind_of(file: File) -> str | None:
 def images_in(path: Path, notes: list[str]) -> Iterator[list[File]]:
     """The images at `path`, in natural order. Adds to `notes` what was left out."""
     with ExitStack() as stack:
-        files = sorted(files_in(path, stack), key=_natural_order)
+        files = sorted(files_in(path, stack), key=lambda file: natural_order(file.name))
         kinds = [kind_of(file) for file in files]
         # MSTAR comes with a JPEG preview beside each chip.
         wanted = "chip" if "chip" in kinds else "picture"
@@ -126,11 +126,11 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name.lower() in _SYSTEM_FILES
 
 
-def _natural_order(file: File) -> tuple[list[str | int], str]:
+def natural_order(name: str) -> tuple[list[str | int], str]:
     """Puts s2 before s10, and keeps each folder's files together."""
-    pieces: list[str | int] = [*_NUMBER.split(file.name.casefold().replace("/", "\0"))]
+    pieces: list[str | int] = [*_NUMBER.split(name.casefold().replace("/", "\0"))]
     pieces[1::2] = map(int, pieces[1::2])
-    return pieces, file.name
+    return pieces, name
 
 
 def _unreadable(where: object, error: Exception) -> InputError:

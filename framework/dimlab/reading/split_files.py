@@ -10,6 +10,7 @@ import numpy as np
 from dimlab.errors import InputError
 from dimlab.numerics.rows import Array
 from dimlab.reading.array_files import Source, Stored, arrays_in
+from dimlab.reading.image_files import natural_order
 
 _NAME = r"(idx|ind|index|indices|mask)?_?{}(ing)?_?(idx|ind|index|indices|mask)?"
 
@@ -61,7 +62,7 @@ def _sources(path: Path) -> Iterator[Source]:
 def _in_order(names: list[str]) -> list[str]:
     """Those of split files, with 2.mat before 10.mat."""
     wanted = [n for n in names if n.lower().endswith((".mat", ".npz")) and not re.search(r"(^|/)\.", n)]
-    return sorted(wanted, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+    return sorted(wanted, key=natural_order)
 
 
 def _pairs(source: Source) -> Iterator[tuple[Array, Array | None]]:

@@ -151,10 +151,20 @@ def test_real_tables(shared_data, name, shape, classes):
 
 
 def test_a_column_may_change_its_type_far_down(read, monkeypatch):
-    monkeypatch.setattr("dimlab.reading.tables.text.CHUNK_CELLS", 1)
+    monkeypatch.setattr("dimlab.reading.tables.text._BLOCK", 5000)
     start = "a,b,class\n" + "1,2.5,p\n2,3.5,q\n" * 1200
     assert_array_equal(read(start + "0.5, ? ,p\n").X[-2:], [[2, 3.5], [0.5, np.nan]])
     with pytest.raises(InputError, match="row 2402, column 'a' has 'x'"):
         read(start + "x,1,p\n")
     with pytest.raises(InputError, match="row 2002 has 4 cells"):
         read("a,b,class\n" + "1,2.5,p\n2,3.5,q\n" * 1000 + "1,2,p,4\n1,2,p\n")
+
+
+def test_blocks_never_part_a_quoted_cell_or_hide_a_long_row(tmp_path, monkeypatch):
+    monkeypatch.setattr("dimlab.reading.tables.text._BLOCK", 1)
+    path, rows = tmp_path / "t.csv", [f'{n % 7}.5,"a\nb{n % 2}"\n' for n in range(300)]
+    path.write_text("x,label\n" + "".join(rows))
+    assert read_table(path, TableOptions()).y.tolist() == ["a\nb0", "a\nb1"] * 150
+    path.write_text("x,label\n" + "".join(rows) + "1,a,3\n")
+    with pytest.raises(InputError, match="row 302 has 3 cells"):
+        read_table(path, TableOptions())

@@ -17,7 +17,7 @@ from dimlab.reading.tables.cells import decimal_mark, plain
 from dimlab.reading.tables.layout import HEAD_ROWS, find_layout
 from dimlab.reading.tables.options import TableOptions
 from dimlab.reading.tables.sheet import Sheet
-from dimlab.reading.tables.text import CHUNK_CELLS, open_bytes, open_text, read_delimited, survey
+from dimlab.reading.tables.text import open_bytes, open_text, read_delimited, survey
 
 _EXCEL, _PARQUET = (".xlsx", ".xlsm", ".xls"), (".parquet", ".pq")
 _TEXT = ".csv .tsv .tab .txt .data .dat .arff .libsvm .svm .svmlight .train .test .trn .tst .tra .tes"
@@ -73,7 +73,8 @@ def read_sheets(
 
 def _without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:
     blank = np.arange(len(cells))
-    for position in reversed(range(cells.shape[1])):
+    # Numeric columns first, as they are the quickest to rule rows out.
+    for position in np.argsort([kind.kind == "O" for kind in cells.dtypes], kind="stable"):
         column = cells.iloc[blank, position] if len(blank) < len(cells) else cells.iloc[:, position]
         empty = column.isna()
         if column.dtype.kind == "O":
@@ -142,7 +143,7 @@ def _read_parquet(path: Path, options: TableOptions, whole: bool) -> Iterator[Sh
     with ParquetFile(path) as file:
         width, start = max(1, file.metadata.num_columns), 1
         require_readable(path.name, whole * file.metadata.num_rows * width)
-        for part in [file.read()] if whole else file.iter_batches(max(1, CHUNK_CELLS // width)):
+        for part in [file.read()] if whole else file.iter_batches(max(1, 1_000_000 // width)):
             cells = part.to_pandas()
             cells = cells.reset_index() if any(cells.index.names) else cells
             cells.index = pd.RangeIndex(start, start := start + len(cells))

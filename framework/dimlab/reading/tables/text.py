@@ -2,9 +2,11 @@
 
 import csv
 import gzip
-import warnings
+import os
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from io import BufferedIOBase, TextIOWrapper
+from concurrent.futures import ThreadPoolExecutor
+from io import BufferedIOBase, BytesIO, StringIO, TextIOWrapper
 from itertools import islice
 from pathlib import Path
 
@@ -19,7 +21,8 @@ from dimlab.reading.tables.layout import HEAD_ROWS, Layout, find_layout, usual_w
 from dimlab.reading.tables.options import TableOptions
 from dimlab.reading.tables.sheet import Sheet
 
-CHUNK_CELLS = 1_000_000
+_BLOCK = 1 << 21
+_THREADS = min(os.cpu_count() or 1, 4)
 _LONGEST_LINE = 1 << 26
 
 
@@ -33,7 +36,7 @@ def survey(path: Path, options: TableOptions, whole: bool) -> tuple[str, int]:
 
     sample, size, n_lines = b" ", 0, 1
     with open_bytes(path) as file:
-        while block := file.read(1 << 20) + file.readline(_LONGEST_LINE):
+        while block := file.read(1 << 18) + file.readline(_LONGEST_LINE):
             if len(block) >= _LONGEST_LINE:
                 raise InputError(f"{path.name} has a line past the limit of 64 MB. Is it a table?")
             size += len(block)
@@ -72,7 +75,6 @@ def read_delimited(
     require_readable(path.name, whole * n_lines * layout.width)
     chunks = _chunks(path, encoding, delimiter, layout, options)
     for cells in [_gather(chunks, n_lines)] if whole else chunks:
-        cells.index += layout.start + 1
         yield Sheet(path.name, cells, layout.header, layout.decimal, notes=layout.notes)
 
 
@@ -80,8 +82,9 @@ def _gather(chunks: Iterable[pd.DataFrame], n_lines: int) -> pd.DataFrame:
     """The chunks as one frame. Numbers go straight to their place, as concatenating would hold them twice."""
     numbers: dict[int, Array] = {}
     others: dict[int, list[pd.Series]] = {}
-    end = 0
+    end = first = 0
     for chunk in chunks:
+        first = first or chunk.index[0]
         start, end = end, end + len(chunk)
         for at, cells in chunk.items():
             if start == 0 and cells.dtype.kind in "if":
@@ -94,57 +97,63 @@ def _gather(chunks: Iterable[pd.DataFrame], n_lines: int) -> pd.DataFrame:
             others.setdefault(at, []).append(cells.copy())
     columns = {at: values[:end] for at, values in numbers.items()}
     columns |= {at: pd.concat(parts, ignore_index=True) for at, parts in others.items()}
-    return pd.DataFrame(dict(sorted(columns.items())), copy=False)
+    cells = pd.DataFrame(dict(sorted(columns.items())), copy=False)
+    cells.index += first
+    return cells
 
 
 def _chunks(
     path: Path, encoding: str, delimiter: str, layout: Layout, options: TableOptions
 ) -> Iterator[pd.DataFrame]:
-    checked = False
-    with open_text(path, encoding) as file:
-        padded = f"{delimiter} " in file.read(1 << 20)
-    with open_text(path, encoding) as file:
+    marks = [mark for mark in options.missing_marks() if not is_number(mark)]
+
+    def parse(block: bytes) -> pd.DataFrame:
+        # pandas would cut a first row that is too long, where it refuses any other.
+        if len(next(_split(StringIO(block[: block.find(b"\n")].decode()), delimiter), [])) > layout.width:
+            _require_even(path, _all_rows(path, encoding, delimiter), layout)
+        return pd.read_csv(
+            BytesIO(block),
+            names=range(layout.width),
+            index_col=False,
+            sep=r"\s+" if delimiter == " " else delimiter,
+            decimal="," if layout.decimal == "comma" and delimiter != "," else ".",
+            skipinitialspace=f"{delimiter} ".encode() in block[:10_000],  # slow, and seldom needed
+            skip_blank_lines=False,
+            keep_default_na=False,
+            na_values=[*marks, *map(str.upper, marks)],
+            low_memory=False,
+        )
+
+    checked, start = False, layout.start + 1
+    with open_text(path, encoding) as file, ThreadPoolExecutor(_THREADS) as pool:
         for _ in islice(_split(file, delimiter), layout.start):
             pass
-        try:
-            for cells in _parse(file, delimiter, layout, options, padded):
-                # The parser fills out a short row with missing values, which a second look must rule out.
-                if not checked and cells.iloc[:, -1].isna().any():
-                    _require_even(path, _all_rows(path, encoding, delimiter), layout)
-                    checked = True
-                yield cells
-        except pd.errors.ParserError:
-            _require_even(path, _all_rows(path, encoding, delimiter), layout)
-            raise
-
-
-def _parse(
-    file: TextIOWrapper, delimiter: str, layout: Layout, options: TableOptions, padded: bool
-) -> Iterator[pd.DataFrame]:
-    marks = [mark for mark in options.missing_marks() if not is_number(mark)]
-    with pd.read_csv(
-        file,
-        sep=r"\s+" if delimiter == " " else delimiter,
-        names=range(layout.width),
-        index_col=False,
-        decimal="," if layout.decimal == "comma" and delimiter != "," else ".",
-        skipinitialspace=padded,  # slow, and seldom needed
-        skip_blank_lines=False,
-        keep_default_na=False,
-        na_values=[*marks, *map(str.upper, marks)],
-        low_memory=False,
-        chunksize=max(1000, CHUNK_CELLS // layout.width // 2),
-    ) as reader:
-        while True:
-            with warnings.catch_warnings():
-                warnings.simplefilter("error", pd.errors.ParserWarning)  # it would cut a long row
-                try:
-                    cells = next(reader)
-                except StopIteration:
-                    return
-                except pd.errors.ParserWarning as warning:
-                    raise pd.errors.ParserError(warning) from None
+        jobs = (pool.submit(parse, block) for block in _blocks(file))
+        ahead = deque(islice(jobs, 2 * _THREADS))
+        while ahead:
+            try:
+                cells = ahead.popleft().result()
+            except pd.errors.ParserError:
+                _require_even(path, _all_rows(path, encoding, delimiter), layout)
+                raise
+            ahead.extend(islice(jobs, 1))
+            # The parser fills out a short row with missing values, which a second look must rule out.
+            if not checked and cells.iloc[:, -1].isna().any():
+                _require_even(path, _all_rows(path, encoding, delimiter), layout)
+                checked = True
+            cells.index, start = pd.RangeIndex(start, start + len(cells)), start + len(cells)
             yield cells
+
+
+def _blocks(file: TextIOWrapper) -> Iterator[bytes]:
+    """Whole rows, a few megabytes at a time. A line that ends inside quotes does not end a row."""
+    while text := file.read(_BLOCK):
+        parts = [(text + file.readline()).encode()]
+        quotes = np.count_nonzero(np.frombuffer(parts[0], np.uint8) == ord('"'))
+        while quotes % 2 and (line := file.readline()):
+            parts.append(line.encode())
+            quotes += line.count('"')
+        yield b"".join(parts)
 
 
 def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
