@@ -4,9 +4,9 @@ from dimlab.components.adapters import AdaptedClassifier, AdaptedEmbedding, Adap
 from dimlab.components.classifier import Classifier, ExtraScore, Rule
 from dimlab.components.dataset import Data, Dataset, Scene
 from dimlab.components.direct import DirectEmbedding
-from dimlab.components.kernel import Kernel
+from dimlab.components.kernel import Kernel, ScaledKernel
 from dimlab.components.linear import KernelForm, LinearEmbedding, RidgedEmbedding
-from dimlab.components.parameters import Bounds, Count, Fraction, NonNegative, Positive, Seed
+from dimlab.components.parameters import Bounds, Count, Fraction, NonNegative, Positive, Seed, tuned
 from dimlab.components.reducer import Reducer
 from dimlab.errors import InputError, NotApplicable
 from dimlab.notes import note
@@ -53,6 +53,7 @@ from dimlab.numerics.graphs import (
     reweighted,
     undirected,
 )
+from dimlab.numerics.kernel_fisher import kernel_fisher
 from dimlab.numerics.maps import Centred, Features, KernelValues, Map, Unchanged, mix
 from dimlab.numerics.memory import require_readable, require_square
 from dimlab.numerics.nearest import nearest_by_dimension
@@ -121,6 +122,7 @@ __all__ = [
     "RidgedEmbedding",
     "Rows",
     "Rule",
+    "ScaledKernel",
     "Scene",
     "Seed",
     "Span",
@@ -160,6 +162,7 @@ __all__ = [
     "hookimpl",
     "inner_products",
     "kernel_column_span",
+    "kernel_fisher",
     "laplacian",
     "linear_span",
     "local_grams",
@@ -191,6 +194,7 @@ __all__ = [
     "tied_with_next",
     "top_eigen",
     "total_scatter",
+    "tuned",
     "typical",
     "undirected",
     "unit_length",

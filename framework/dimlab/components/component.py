@@ -1,7 +1,7 @@
 """The base of everything that users configure."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, dataclass_transform
 
 from sklearn.base import BaseEstimator
@@ -29,6 +29,11 @@ class Component(BaseEstimator):  # type: ignore[misc]
             parameter.check(value, type(self).__name__)
             if isinstance(value, Component):
                 value.validate()
+
+    def search_space(self) -> dict[str, Sequence[Any]]:
+        """The values to try for each `tuned` parameter that is still at its default."""
+        declared = {f.name: f.metadata["search"] for f in fields(self) if "search" in f.metadata}
+        return {name: values for name, values in declared.items() if getattr(self, name) == values[0]}
 
     def sharing_key(self) -> Hashable:
         """Equal for components that compute the same thing."""

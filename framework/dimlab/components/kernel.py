@@ -1,6 +1,7 @@
 """The base of kernels."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -8,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dimlab.components.component import Component
-from dimlab.errors import NotApplicable
+from dimlab.components.parameters import Positive, tuned
+from dimlab.errors import InputError, NotApplicable
 from dimlab.numerics.rows import Array, Rows
 
 
@@ -16,6 +18,7 @@ class Kernel(Component, ABC):
     """A similarity between two rows. Its parameters are the `kernel.*` keys."""
 
     is_inner_product: ClassVar[bool] = False  # its feature space is the input space, so no matrix is needed
+    is_definite: ClassVar[bool] = False  # distinct rows are linearly independent in its feature space
 
     @abstractmethod
     def matrix(self, rows: Rows, train: Rows) -> Array:
@@ -52,3 +55,34 @@ class Kernel(Component, ABC):
         train = rows if Y is None else Rows(np.asarray(Y))
         with rows.workspace, train.workspace:
             return np.array(self.fitted(train).values(rows, train))
+
+
+class ScaledKernel(Kernel):
+    """A kernel with a `gamma`, whose default comes from the training rows.
+
+    relative_gamma: multiplies the default gamma; unlike gamma, it means the same in any units.
+    """
+
+    gamma: Positive | None = None
+    relative_gamma: Positive = tuned(1.0, 0.25, 4.0)
+
+    @abstractmethod
+    def default_gamma(self, train: Rows) -> float: ...
+
+    @property
+    def given_gamma(self) -> float | None:
+        return self.gamma
+
+    def validate(self) -> None:
+        super().validate()
+        if self.given_gamma and self.relative_gamma != 1:
+            raise InputError("relative_gamma multiplies the default gamma, and one is given. Give only one.")
+
+    def search_space(self) -> dict[str, Sequence[Any]]:
+        space = super().search_space()
+        return {name: space[name] for name in space if not (self.given_gamma and name == "relative_gamma")}
+
+    def fitted(self, train: Rows) -> Self:
+        if self.gamma:
+            return self
+        return replace(self, gamma=self.relative_gamma * self.default_gamma(train), relative_gamma=1.0)

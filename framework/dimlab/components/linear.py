@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from dimlab.components.kernel import Kernel
-from dimlab.components.parameters import NonNegative
+from dimlab.components.parameters import NonNegative, tuned
 from dimlab.components.reducer import Reducer
 from dimlab.numerics.eigen import Eigenpairs
 from dimlab.numerics.embedding import Embedding
@@ -46,7 +46,7 @@ class RidgedEmbedding(LinearEmbedding):
         features on a like scale, and chooses the amount from the training rows.
     """
 
-    ridge: NonNegative | Literal["auto"] = "auto"
+    ridge: NonNegative | Literal["auto"] = tuned("auto", 0.01, 0.1, 1.0)
     supervised: ClassVar[bool] = True
 
     def span(self, train: TrainingSet, count: int | None = None) -> Span:

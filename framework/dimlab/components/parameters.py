@@ -4,12 +4,12 @@ import inspect
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from numbers import Integral, Real
 from os import PathLike
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -39,6 +39,14 @@ Seed = Annotated[int, Bounds(0, 2**32 - 1)]
 Positive = Annotated[float, Bounds(0, closed=False)]
 NonNegative = Annotated[float, Bounds(0)]
 Fraction = Annotated[float, Bounds(0, 1, closed=False)]
+
+T = TypeVar("T")
+
+
+def tuned(default: T, *others: T) -> T:
+    """A parameter's default, and the other values that `tune=full` tries. None may depend on the units."""
+    return field(default=default, metadata={"search": (default, *others)})
+
 
 REQUIRED = inspect.Parameter.empty
 _WORDS = {

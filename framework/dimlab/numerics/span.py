@@ -140,17 +140,22 @@ def _variances_of_varied(train: Rows) -> Array:
     return variances
 
 
+def centred_gram(train: Rows, kernel: Similarity) -> tuple[Array, Array, float]:
+    """The centred kernel matrix; and from before centring, its columns' means and its largest value."""
+    gram = np.require(kernel.values(train, train, centring=True), requirements="W")
+    means, scale = gram.mean(axis=0), np.abs(gram.diagonal()).max()
+    note_if_useless(gram, means, kernel, train)
+    gram -= means
+    gram -= (means - means.mean())[:, None]
+    return gram, means, scale
+
+
 @shared
 def kernel_span(train: TrainingSet, kernel: Similarity, count: int | None = None) -> Span:
     """The rows on the principal axes of a kernel's feature space: kernel PCA."""
     require_square(len(train), copies=3 if count else 6)
-    features = KernelValues(kernel, train, centring=True)
-    gram = features(train)
-    means = gram.mean(axis=0)
-    note_if_useless(gram, means, kernel, train)
-    centred_gram = gram - means
-    centred_gram -= (means - means.mean())[:, None]
-    values, vectors = top_eigen(centred_gram, count, positive=True, scale=np.abs(gram.diagonal()).max())
+    features, (gram, means, scale) = KernelValues(kernel, train, centring=True), centred_gram(train, kernel)
+    values, vectors = top_eigen(gram, count, positive=True, scale=scale)
     if not len(values):
         raise NotApplicable(f"The kernel cannot tell the training rows apart. {kernel.advice(train)}")
     # Weights that sum to 0 centre a new row's kernel values without another pass over them.

@@ -18,6 +18,7 @@ from dimlab.authoring import (
     Seed,
     TrainingSet,
     nearest_training_rows,
+    tuned,
 )
 from dimlab_plugins.adapted.inputs import steadied
 
@@ -77,7 +78,7 @@ class UMAP(Layout, wraps="umap.UMAP"):
     min_dist: how tightly rows may be packed.
     """
 
-    n_neighbors: Count = 15
+    n_neighbors: Count = tuned(15, 5)
     min_dist: NonNegative = 0.1
 
     install = 'pip install ".[umap]" in dimlab\'s source folder'
@@ -99,7 +100,7 @@ class TSNE(Layout, wraps="openTSNE.sklearn.TSNE"):
     perplexity: the effective number of neighbours; at most a third of the other rows.
     """
 
-    perplexity: Positive = 30
+    perplexity: Positive = tuned(30, 10)
 
     install = 'pip install ".[tsne]" in dimlab\'s source folder'
     rungs = (2,)

@@ -21,6 +21,7 @@ from dimlab.authoring import (
     neighbours,
     require_square,
     standardising,
+    tuned,
 )
 from dimlab_plugins.adapted.inputs import principal_coordinates, projection, steadied, varying_columns
 
@@ -107,7 +108,7 @@ class PLS(AdaptedReducer, wraps="sklearn.cross_decomposition.PLSRegression"):
     scale: give the features and the indicators variance 1 first.
     """
 
-    scale: bool = True
+    scale: bool = tuned(True, False)
 
     supervised = True
     sliceable = True

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimlab.authoring import Array, Centred, Classifier, Positive, Rows, Rule, TrainingSet, class_means
+from dimlab.authoring import Array, Centred, Classifier, Positive, Rows, Rule, TrainingSet, class_means, tuned
 from dimlab_plugins.classifiers.units import unit_free
 
 
@@ -32,7 +32,7 @@ class Bayes(Classifier):
     var_smoothing: added to every variance, as a share of the largest variance of a column.
     """
 
-    var_smoothing: Positive = 1e-9
+    var_smoothing: Positive = tuned(1e-9, 0.01, 0.3)
 
     def learn(self, train: TrainingSet) -> Rule:
         scaling = unit_free(train)

@@ -19,6 +19,7 @@ from dimlab.authoring import (
     blocks,
     class_means,
     column_variances,
+    tuned,
 )
 from dimlab_plugins.classifiers.nearest import majority
 
@@ -50,7 +51,9 @@ class Fisher(Classifier):
         it from the training rows.
     """
 
-    threshold: Literal["midpoint", "size", "other_size", "spread", "other_spread"] = "midpoint"
+    threshold: Literal["midpoint", "size", "other_size", "spread", "other_spread"] = tuned(
+        "midpoint", "spread", "other_spread"
+    )
     ridge: NonNegative | Literal["auto"] = "auto"
 
     def learn(self, train: TrainingSet) -> Rule:

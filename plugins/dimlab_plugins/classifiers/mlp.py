@@ -20,6 +20,7 @@ from dimlab.authoring import (
     TrainingSet,
     note,
     standardising,
+    tuned,
 )
 from dimlab_plugins.classifiers.nearest import majority
 
@@ -55,7 +56,7 @@ class MLP(Classifier):
     """
 
     hidden_layer_sizes: Count | Sequence[Count] = (100,)
-    alpha: NonNegative = 1e-4
+    alpha: NonNegative = tuned(1e-4, 0.1)
     learning_rate_init: Positive = 0.01
     max_iter: Count = 500
     tol: NonNegative = 1e-3

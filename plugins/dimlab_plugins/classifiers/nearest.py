@@ -16,6 +16,7 @@ from dimlab.authoring import (
     TrainingSet,
     class_means,
     nearest_by_dimension,
+    tuned,
 )
 
 
@@ -51,8 +52,8 @@ class KNN(Classifier):
     metric: how nearness is measured.
     """
 
-    n_neighbors: Count = 1
-    metric: Literal["euclidean", "cosine"] = "euclidean"
+    n_neighbors: Count = tuned(1, 5, 15)
+    metric: Literal["euclidean", "cosine"] = tuned("euclidean", "cosine")
 
     def learn(self, train: TrainingSet) -> Vote:
         if self.n_neighbors > len(train):

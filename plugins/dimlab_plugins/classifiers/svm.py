@@ -19,6 +19,7 @@ from dimlab.authoring import (
     TrainingSet,
     blocks,
     mean_row,
+    tuned,
 )
 from dimlab_plugins.kernels import RBF, Linear, Polynomial, Sigmoid
 
@@ -61,7 +62,7 @@ class SVM(Classifier):
     coef0: the constant of the polynomial and sigmoid kernels.
     """
 
-    C: Positive = 1.0
+    C: Positive = tuned(1.0, 10.0, 100.0)
     kernel: Literal["rbf", "linear", "poly", "polynomial", "sigmoid"] = "rbf"
     gamma: Positive | Literal["scale", "auto"] = "scale"
     degree: Count = 3

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from dimlab.authoring import Array, Classifier, Count, Rows, Rule, Seed, TrainingSet
+from dimlab.authoring import Array, Classifier, Count, Rows, Rule, Seed, TrainingSet, tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Tree(Classifier):
 
     criterion: Literal["gini", "entropy"] = "gini"
     max_depth: Count | None = None
-    min_samples_leaf: Count = 1
+    min_samples_leaf: Count = tuned(1, 5, 20)
     random_state: Seed = 0
 
     def learn(self, train: TrainingSet) -> Rule:

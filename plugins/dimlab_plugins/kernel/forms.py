@@ -2,7 +2,15 @@
 
 from typing import Literal
 
-from dimlab.authoring import KernelForm, Span, TrainingSet, kernel_column_span
+from dimlab.authoring import (
+    Embedding,
+    KernelForm,
+    Span,
+    TrainingSet,
+    kernel_column_span,
+    kernel_fisher,
+    tuned,
+)
 from dimlab_plugins.linear import LDA, MMC
 from dimlab_plugins.linear.principal import PrincipalAxes
 
@@ -14,6 +22,12 @@ class KPCA(KernelForm, PrincipalAxes):
 class KFDA(KernelForm, LDA):
     """Kernel Fisher discriminant analysis: LDA in feature space."""
 
+    def embed(self, train: TrainingSet, count: int) -> Embedding:
+        kernel = self.kernel_object()
+        if kernel.is_definite and self.ridge != "auto":
+            return kernel_fisher(train, kernel.fitted(train), self.ridge) or super().embed(train, count)
+        return super().embed(train, count)
+
 
 class KMMC(KernelForm, MMC):
     """Kernel maximum margin criterion: MMC in feature space.
@@ -22,7 +36,7 @@ class KMMC(KernelForm, MMC):
         on the columns of K.
     """
 
-    normalize: Literal["feature", "coefficients"] = "feature"
+    normalize: Literal["feature", "coefficients"] = tuned("feature", "coefficients")
 
     def span(self, train: TrainingSet, count: int | None = None) -> Span:
         if self.normalize == "feature":

@@ -1,7 +1,6 @@
 """Kernels of the inner product."""
 
-from dataclasses import replace
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
@@ -9,11 +8,12 @@ from dimlab.authoring import (
     Array,
     Count,
     Kernel,
-    Positive,
     Rows,
+    ScaledKernel,
     centred_products,
     inner_products,
     squared_lengths,
+    tuned,
 )
 
 
@@ -29,17 +29,16 @@ class Linear(Kernel):
         return centred_products(rows, train)
 
 
-class ScaledProduct(Kernel):
+class ScaledProduct(ScaledKernel):
     """
     gamma: the scale of x.y; by default 1 / the mean squared length of the training rows.
     coef0: the constant that is added.
     """
 
-    gamma: Positive | None = None
     coef0: float = 1.0
 
-    def fitted(self, train: Rows) -> Self:
-        return self if self.gamma else replace(self, gamma=1 / (float(squared_lengths(train.X).mean()) or 1))
+    def default_gamma(self, train: Rows) -> float:
+        return 1 / (float(squared_lengths(train.X).mean()) or 1)
 
     def argument(self, rows: Rows, train: Rows) -> Array:
         return np.asarray(np.multiply(inner_products(rows, train), self.gamma or 1) + self.coef0)
@@ -51,7 +50,7 @@ class Polynomial(ScaledProduct):
     degree: the power.
     """
 
-    degree: Count = 3
+    degree: Count = tuned(3, 2)
 
     def matrix(self, rows: Rows, train: Rows) -> Array:
         return self.argument(rows, train) ** self.degree

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist, pdist, squareform
@@ -10,11 +10,10 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from dimlab.authoring import (
     Array,
     InputError,
-    Kernel,
     NotApplicable,
     Positive,
     Rows,
-    median_squared_distance,
+    ScaledKernel,
     note,
     require_square,
     shared,
@@ -23,16 +22,16 @@ from dimlab.authoring import (
 )
 
 
-class Radial(Kernel):
+class Radial(ScaledKernel):
     """exp(-gamma d(x, y)), where by default gamma is 1 / the median of d over the training rows."""
 
-    gamma: Positive | None = None
+    is_definite: ClassVar[bool] = True
 
     @abstractmethod
     def distances(self, rows: Rows, train: Rows) -> Array: ...
 
-    def fitted(self, train: Rows) -> Self:
-        return self if self.gamma else replace(self, gamma=1 / typical(self.distances(train, train)))
+    def default_gamma(self, train: Rows) -> float:
+        return 1 / _typical_distance(train, type(self)())
 
     def matrix(self, rows: Rows, train: Rows) -> Array:
         exponent: Array = self.distances(rows, train) * -(self.gamma or 1)
@@ -53,12 +52,12 @@ class RBF(Radial):
         if self.gamma and self.sigma:
             raise InputError("The rbf kernel has both gamma and sigma, which mean the same. Give only one.")
 
+    @property
+    def given_gamma(self) -> float | None:
+        return self.sigma**-2 if self.sigma else self.gamma
+
     def fitted(self, train: Rows) -> Self:
-        if self.gamma:
-            return self
-        return replace(
-            self, sigma=None, gamma=self.sigma**-2 if self.sigma else 1 / median_squared_distance(train)
-        )
+        return replace(self, sigma=None, gamma=self.given_gamma) if self.sigma else super().fitted(train)
 
     def distances(self, rows: Rows, train: Rows) -> Array:
         return squared_distances(rows, train)
@@ -82,6 +81,11 @@ class ChiSquared(Radial):
 
     def distances(self, rows: Rows, train: Rows) -> Array:
         return _chi_squared_distances(rows, train)
+
+
+@shared
+def _typical_distance(train: Rows, kernel: Radial) -> float:
+    return typical(kernel.distances(train, train))
 
 
 @shared

@@ -14,6 +14,7 @@ from dimlab.authoring import (
     class_members,
     neighbours,
     squared_distances,
+    tuned,
 )
 
 
@@ -23,7 +24,7 @@ class LFDA(RidgedEmbedding):
     n_neighbors: a row's scale is its distance to this neighbour in its class, or to the farthest.
     """
 
-    n_neighbors: Count = 7
+    n_neighbors: Count = tuned(7, 3, 15)
 
     def objective(self, train: Span) -> Objective:
         X = train.X - class_means(train)[train.labels]

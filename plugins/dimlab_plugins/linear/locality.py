@@ -27,6 +27,7 @@ from dimlab.authoring import (
     scatter,
     tied_with_next,
     total_scatter,
+    tuned,
     undirected,
 )
 
@@ -46,8 +47,8 @@ class NeighbourProjection(LinearEmbedding):
         larger where there are fewer rows for each direction in which neighbours differ.
     """
 
-    n_neighbors: Count = 5
-    ridge: NonNegative | Literal["auto"] = "auto"
+    n_neighbors: Count = tuned(5, 3, 20)
+    ridge: NonNegative | Literal["auto"] = tuned("auto", 0.01, 1.0)
 
 
 class LPP(NeighbourProjection):
@@ -105,7 +106,7 @@ class SLPP(RidgedEmbedding):
     t: an edge of length d has the weight exp(-d^2 / t); by default, the mean of d^2 over the edges.
     """
 
-    n_neighbors: Count = 10
+    n_neighbors: Count = tuned(10, 3, 20)
     t: Positive | None = None
 
     def objective(self, train: Span) -> Objective:

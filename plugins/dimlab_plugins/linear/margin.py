@@ -16,6 +16,7 @@ from dimlab.authoring import (
     between_scatter,
     class_means,
     top_eigen,
+    tuned,
     within_scatter,
 )
 
@@ -36,8 +37,8 @@ class WMMC(MMC):
     within_weight: b, the weight of Sw.
     """
 
-    power: NonNegative = 1.0
-    within_weight: NonNegative = 1.0
+    power: NonNegative = tuned(1.0, 0.0, 2.0)
+    within_weight: NonNegative = tuned(1.0, 0.25, 4.0)
 
     def objective(self, train: Span) -> Objective:
         means, priors = class_means(train), train.class_sizes / len(train)

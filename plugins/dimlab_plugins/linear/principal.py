@@ -23,6 +23,7 @@ from dimlab.authoring import (
     mix,
     squared_lengths,
     standardising,
+    tuned,
 )
 
 
@@ -44,7 +45,7 @@ class PrincipalAxes(LinearEmbedding):
     """
 
     n_components: Count | Fraction | None = field(default=None, kw_only=False)  # type: ignore[assignment]
-    whiten: bool = False
+    whiten: bool = tuned(False, True)
 
     def size(self, train: TrainingSet) -> int:
         if self.n_components is None:

@@ -11,6 +11,7 @@ from dimlab.authoring import (
     TrainingSet,
     gaussian_steps,
     mix,
+    tuned,
     walk_embedding,
 )
 
@@ -24,8 +25,8 @@ class DiffusionMap(DirectEmbedding):
     """
 
     sigma: Positive | None = None
-    alpha: Annotated[float, Bounds(0, 1)] = 1.0
-    t: NonNegative = 1.0
+    alpha: Annotated[float, Bounds(0, 1)] = tuned(1.0, 0.0)
+    t: NonNegative = tuned(1.0, 0.0, 4.0)
 
     def place(self, train: TrainingSet, count: int) -> Embedding:
         walk = walk_embedding(gaussian_steps(train, self.sigma), count, self.alpha)

@@ -23,6 +23,7 @@ from dimlab.authoring import (
     neighbour_graph,
     neighbours,
     reweighted,
+    tuned,
 )
 
 
@@ -50,7 +51,7 @@ class LaplacianEigenmaps(DirectEmbedding):
         mean of d^2).
     """
 
-    n_neighbors: Annotated[int, Bounds(2)] | None = None
+    n_neighbors: Annotated[int, Bounds(2)] | None = tuned(None, 5, 10, 20)
     weights: Literal["connectivity", "heat"] = "connectivity"
 
     def place(self, train: TrainingSet, count: int) -> Embedding:

@@ -34,6 +34,7 @@ from dimlab.authoring import (
     same_class_neighbours,
     shared,
     squared_geodesics,
+    tuned,
     undirected,
     without_short_circuits,
 )
@@ -45,7 +46,7 @@ class Isomap(DirectEmbedding):
     n_neighbors: how many nearest rows each row is joined to.
     """
 
-    n_neighbors: Count = 5
+    n_neighbors: Count = tuned(5, 20, 40)
 
     def graph(self, train: TrainingSet) -> Graph:
         """The length of each edge."""
@@ -110,7 +111,7 @@ class PIsomap(Isomap):
         by default 38 / sqrt(n_neighbors), as more neighbours make longer steps.
     """
 
-    n_neighbors: Count = 10
+    n_neighbors: Count = tuned(10, 20, 40)
     max_detour: Count | None = None
 
     def graph(self, train: TrainingSet) -> Graph:
@@ -148,7 +149,7 @@ class SIsomap(Isomap):
     beta: the unit of squared distance in the edge lengths; by default its mean over all pairs of rows.
     """
 
-    n_neighbors: Count = 10
+    n_neighbors: Count = tuned(10, 20, 40)
     alpha: Annotated[float, Bounds(0, 1)] = 0.5
     beta: Positive | None = None
 

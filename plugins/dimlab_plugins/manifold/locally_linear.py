@@ -14,6 +14,7 @@ from dimlab.authoring import (
     bottom_singular,
     reconstruction_weights,
     shared,
+    tuned,
 )
 
 
@@ -33,8 +34,8 @@ class Reconstructing(DirectEmbedding):
     reg: the ridge on a neighbourhood's Gram matrix, as a share of its trace.
     """
 
-    n_neighbors: Count | None = None
-    reg: Positive = 1e-3
+    n_neighbors: Count | None = tuned(None, 5, 20)
+    reg: Positive = tuned(1e-3, 0.1)
 
     def neighbour_count(self, train: TrainingSet) -> int:
         return self.n_neighbors or min(12, max(2, len(train) // 2))

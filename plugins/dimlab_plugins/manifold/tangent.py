@@ -16,6 +16,7 @@ from dimlab.authoring import (
     barycentric_map,
     bottom_eigen,
     linear_span,
+    tuned,
 )
 from dimlab_plugins.manifold.patches import overlapping_patches, summed_form, tangent_coordinates
 
@@ -26,7 +27,7 @@ class TangentEmbedding(DirectEmbedding):
     reg: the ridge of the barycentric map for new rows, as a share of a neighbourhood's trace.
     """
 
-    n_neighbors: Count | None = None
+    n_neighbors: Count | None = tuned(None, 20, 40)
     reg: Positive = 1e-3
 
     sliceable: ClassVar[bool] = False

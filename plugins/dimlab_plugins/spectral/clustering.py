@@ -13,6 +13,7 @@ from dimlab.authoring import (
     cluster_embedding,
     gaussian_steps,
     local_scales,
+    tuned,
     weighted_kernel_embedding,
 )
 
@@ -36,7 +37,7 @@ class SelfTuning(DirectEmbedding):
     scale: the distance to the `last` of them, or the `mean` distance to them.
     """
 
-    n_neighbors: Count = 7
+    n_neighbors: Count = tuned(7, 3, 15, 30)
     scale: Literal["last", "mean"] = "last"
 
     def place(self, train: TrainingSet, count: int) -> Embedding:

@@ -24,6 +24,7 @@ from dimlab.authoring import (
     same_class_neighbours,
     scatter,
     shared,
+    tuned,
 )
 from dimlab_plugins.linear.margin import positive_margin
 
@@ -56,7 +57,7 @@ class LocalCut(LinearEmbedding):
     n_within: how many nearest rows of its own class each row is kept near, or all that the class has.
     """
 
-    n_between: Count = 5
+    n_between: Count = tuned(5, 20)
     n_within: Count = 5
     supervised: ClassVar[bool] = True
 
