@@ -14,6 +14,7 @@ defaults:
 
 dims: auto
 tune: dims
+search: {}  # values for tune=full to try, as in search.reducer.ridge=[0.1,1]
 seed: 0
 
 n_jobs: null  # all cores

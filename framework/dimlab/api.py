@@ -18,7 +18,7 @@ from dimlab.components.reducer import Reducer
 from dimlab.errors import InputError
 from dimlab.fit.execute import execute
 from dimlab.plan.batches import plan_runs
-from dimlab.plan.run import Dims, Run, Tune, parse_dims
+from dimlab.plan.run import Dims, Run, Tune, parse_dims, parse_search
 from dimlab.reading.tables import frame_rows
 from dimlab.registry.catalogue import make, name_of
 from dimlab.scores.tables import Results
@@ -67,6 +67,7 @@ def compare(
     groups: ArrayLike | None = None,
     preprocess: Any = "auto",
     tune: Tune = "dims",
+    search: Mapping[str, Any] | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
     tracking: Tracking | bool = False,
@@ -77,6 +78,7 @@ def compare(
     reducers: labels mapped to names or estimators, or a list of those.
     cv: as in scikit-learn (a number, a splitter, index pairs), or a protocol; by default `auto`.
     groups: each row's group, for a splitter that takes groups.
+    search: under `tune="full"`, values to try for keys such as `"kernel.gamma"`.
     tracking: true, or a `Tracking`, to log the runs to MLflow.
     """
     Parameter("n_jobs", int | None, None, "").check(n_jobs, "compare")
@@ -89,7 +91,7 @@ def compare(
         "tune": tune,
         "seed": seed,
     }
-    runs = []
+    space, runs = parse_search(search or {}), []
     for label, reducer in _labelled(reducers).items():
         parts = {"reducer": _as_component("reducer", _sized(reducer, common["dims"])), **common}
         for kind in ("reducer", "classifier"):
@@ -97,7 +99,8 @@ def compare(
             if not isinstance(given, Component) and "random_state" in parts[kind].settings():
                 parts[kind].set_params(random_state=seed)
         config = {"dataset": {"name": data.name}} | {key: _plain(key, part) for key, part in parts.items()}
-        runs.append(Run(label=label, data=data, config=config, **parts))
+        config |= {"search": _plain("search", dict(space.values))} if space.values else {}
+        runs.append(Run(label=label, data=data, config=config, search=space, **parts))
     plan = plan_runs(runs)
     store = None
     if tracking:
@@ -181,6 +184,8 @@ def _plain(key: str, value: Any) -> Any:
     if isinstance(value, Component):
         settings = {name: _plain(name, setting) for name, setting in value.settings().items()}
         return {"name": name_of(key, value), **settings}
+    if isinstance(value, dict):
+        return {str(name): _plain(key, item) for name, item in value.items()}
     if isinstance(value, tuple | list):
         return [_plain(key, item) for item in value]
     if isinstance(value, np.generic):

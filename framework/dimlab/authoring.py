@@ -8,7 +8,9 @@ from dimlab.components.kernel import Kernel, ScaledKernel
 from dimlab.components.linear import KernelForm, LinearEmbedding, RidgedEmbedding
 from dimlab.components.parameters import Bounds, Count, Fraction, NonNegative, Positive, Seed, tuned
 from dimlab.components.reducer import Reducer
+from dimlab.components.selection import Selection
 from dimlab.errors import InputError, NotApplicable
+from dimlab.fit.search import Search
 from dimlab.notes import note
 from dimlab.numerics.affinities import LocalSteps, gaussian_steps, local_scales
 from dimlab.numerics.anchors import anchored
@@ -124,7 +126,9 @@ __all__ = [
     "Rule",
     "ScaledKernel",
     "Scene",
+    "Search",
     "Seed",
+    "Selection",
     "Span",
     "Steps",
     "TrainingSet",

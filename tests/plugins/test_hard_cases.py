@@ -24,7 +24,11 @@ def registered(names):
     return [name for name in names.split() if name in entries("reducer")]
 
 
-OURS = [name for name, entry in entries("reducer").items() if entry.plugin != "adapted" and name != "none"]
+OURS = [
+    name
+    for name, entry in entries("reducer").items()
+    if entry.plugin not in ("adapted", "automatic") and name != "none"
+]
 KERNEL = [name for name in OURS if "kernel" in make_reducer(name).get_params()]
 LOCAL = registered("lle hessian_lle ltsa conformal llc laplacian")
 GEODESIC = registered("isomap c_isomap p_isomap s_isomap")

@@ -77,7 +77,7 @@ def _paragraphs(item: dict[str, Any]) -> list[str]:
 
 def _describe(parameter: Parameter) -> dict[str, Any]:
     default = {} if parameter.default is REQUIRED else {"default": parameter.default}
-    return default | {"accepts": parameter.accepted, "help": parameter.doc}
+    return default | {"accepts": parameter.accepted, "help": parameter.doc, "search": parameter.search}
 
 
 def _table(heading: str, items: list[dict[str, Any]]) -> str:
@@ -107,6 +107,8 @@ def _reference(listed: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
                 yield "\n| Parameter | Default | Accepts | Meaning |\n|---|---|---|---|"
             for key, about in item["parameters"].items():
                 default = f"`{as_text(about['default'])}`" if "default" in about else "required"
+                if others := about["search"][1:]:
+                    default += f"; tuning also tries {', '.join(f'`{as_text(value)}`' for value in others)}"
                 yield f"| `{key}` | {default} | {_markdown(about['accepts'])} | {_markdown(about['help'])} |"
 
 

@@ -1,7 +1,7 @@
 """The base of everything that users configure."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, dataclass_transform
 
 from sklearn.base import BaseEstimator
@@ -32,7 +32,7 @@ class Component(BaseEstimator):  # type: ignore[misc]
 
     def search_space(self) -> dict[str, Sequence[Any]]:
         """The values to try for each `tuned` parameter that is still at its default."""
-        declared = {f.name: f.metadata["search"] for f in fields(self) if "search" in f.metadata}
+        declared = {name: p.search for name, p in parameters_of(type(self)).items() if p.search}
         return {name: values for name, values in declared.items() if getattr(self, name) == values[0]}
 
     def sharing_key(self) -> Hashable:

@@ -66,6 +66,7 @@ class Parameter:
     annotation: Any
     default: Any
     doc: str
+    search: tuple[Any, ...] = ()  # what `tune=full` tries
 
     @property
     def accepted(self) -> str:
@@ -90,12 +91,17 @@ def parameters_of(cls: type, *, importing: bool = False) -> Mapping[str, Paramet
 @cache
 def _read_parameters(cls: type) -> Mapping[str, Parameter]:
     hints = get_type_hints(cls, include_extras=True)
+    searches = {
+        name: f.metadata.get("search", ()) for name, f in getattr(cls, "__dataclass_fields__", {}).items()
+    }
     docs: dict[str, str] = {}
     for base in reversed(cls.__mro__):
         lines = re.findall(r"^(\w+): (.+(?:\n +.+)*)", inspect.cleandoc(base.__doc__ or ""), re.MULTILINE)
         docs |= {name: " ".join(text.split()) for name, text in lines}
     return {
-        name: Parameter(name, hints.get(name, Any), parameter.default, docs.get(name, ""))
+        name: Parameter(
+            name, hints.get(name, Any), parameter.default, docs.get(name, ""), searches.get(name, ())
+        )
         for name, parameter in inspect.signature(cls).parameters.items()
         if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
     }

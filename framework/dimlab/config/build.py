@@ -1,19 +1,21 @@
 """From a config, as plain data, to a `Run`. Nothing here knows Hydra."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from dimlab.components.adapters import Adapter
 from dimlab.components.dataset import Data
 from dimlab.components.parameters import Parameter, Seed, parameters_of
-from dimlab.config.tree import Tree, frozen, is_plain
+from dimlab.components.selection import Selection
+from dimlab.config.tree import Tree, flatten, frozen, is_plain
 from dimlab.errors import InputError
-from dimlab.plan.run import Run, parse_dims
+from dimlab.plan.run import Run, parse_dims, parse_search
 from dimlab.registry.catalogue import lookup, make
 
 PIPELINE = ("dataset", "preprocess", "protocol", "reducer", "kernel", "classifier")
-RUN_KEYS = ("dims", "tune", "seed")
+RUN_KEYS = ("dims", "tune", "search", "seed")
+_TUNED = ("reducer", "kernel", "classifier")
 UNSET = "???"  # stands for a required parameter that has no value yet
 
 
@@ -40,8 +42,11 @@ def config_keys(kind: str, name: str, importing: bool = True) -> dict[str, Param
     return parameters
 
 
-def effective_config(tree: Tree) -> Tree:
-    """Only what decides a run's result, so that configs which mean the same are equal."""
+def effective_config(tree: Tree, typed: Collection[str]) -> Tree:
+    """Only what decides a run's result, so that configs which mean the same are equal.
+
+    `typed` has the keys that overrides set.
+    """
     for key in RUN_KEYS:
         if key not in tree:
             raise InputError(f"The config has no {key}. Give it a value in place of removing it.")
@@ -54,11 +59,25 @@ def effective_config(tree: Tree) -> Tree:
             config[kind] = _effective_component(kind, tree.get(kind), tree["seed"])
     if dims != "auto":
         config["reducer"].pop("n_components", None)
-    return config | {
-        "dims": dims if dims == "auto" else list(dims),
-        "tune": tree["tune"],
-        "seed": tree["seed"],
-    }
+    return (
+        config
+        | _effective_search(tree, config, typed)
+        | {
+            "dims": dims if dims == "auto" else list(dims),
+            "tune": tree["tune"],
+            "seed": tree["seed"],
+        }
+    )
+
+
+def _effective_search(tree: Tree, config: Tree, typed: Collection[str]) -> Tree:
+    values = tree.get("search") or {}
+    search = {"search": flatten(values) if isinstance(values, dict) else values} if values else {}
+    if tree["tune"] != "full" and not issubclass(lookup("reducer", config["reducer"]["name"]).cls, Selection):
+        return search
+    parts = (key.partition(".") for key in sorted(typed))
+    held = [f"{kind}.{name}" for kind, _, name in parts if kind in _TUNED and name in config.get(kind, {})]
+    return search | ({"held": held} if held else {})
 
 
 def _effective_component(kind: str, node: Any, seed: int) -> Tree:
@@ -92,6 +111,7 @@ def build_runs(specs: list[RunSpec]) -> list[Run]:
                 data=loaded[key],
                 dims=parse_dims(spec.config["dims"]),
                 tune=spec.config["tune"],
+                search=parse_search(spec.config.get("search", {}), spec.config.get("held", ())),
                 seed=spec.config["seed"],
                 swept=spec.swept,
                 config=spec.config,

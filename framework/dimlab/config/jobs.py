@@ -63,7 +63,8 @@ def run_together(runs: list[Run], config: DictConfig) -> Results:
 
 def run_alone(config: DictConfig) -> float:
     """The task under another sweeper. It may optimise the result, so that is never a test score."""
-    specs = label_runs([effective_config(plain(config, resolve=True))])
+    typed = [override.lstrip("+").partition("=")[0] for override in HydraConfig.get().overrides.task]
+    specs = label_runs([effective_config(plain(config, resolve=True), typed)])
     (result,) = run_together(build_runs(specs), config).runs
     if result.status == "failed":
         raise RunFailed(result.reason)

@@ -45,7 +45,7 @@ def _settings(config: Tree, swept_keys: Collection[str]) -> dict[str, Any]:
             key = kind if name == "name" else f"{kind}.{name}"
             if (name, value) != ("random_state", config["seed"]) or key in swept_keys:
                 settings[key] = value
-    return settings | {key: value for key, value in config.items() if key not in PIPELINE}
+    return settings | {key: value for key, value in config.items() if key not in (*PIPELINE, "held")}
 
 
 def _owner(key: str, run: dict[str, Any]) -> str | None:

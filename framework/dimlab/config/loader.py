@@ -25,7 +25,7 @@ from dimlab.config.tree import Tree, flatten, is_plain
 from dimlab.errors import InputError, unknown
 from dimlab.registry.catalogue import entries
 
-_COMPONENT_KEY = re.compile(rf"(~?)\+*({'|'.join(PIPELINE)})\.([^=]+)(.*)", re.DOTALL)
+_COMPONENT_KEY = re.compile(rf"(~?)\+*({'|'.join(PIPELINE)}|search)\.([^=]+)(.*)", re.DOTALL)
 
 
 class Loader(ConfigLoaderImpl):

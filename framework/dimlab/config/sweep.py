@@ -59,7 +59,7 @@ class _Sweep:
             self._check_keys(grid)
             for choices in product(*(axis.choices for axis in grid.values())):
                 tree = self._tree(list(zip(grid.values(), choices, strict=True)))
-                config = effective_config(tree)
+                config = effective_config(tree, grid)
                 use.record(tree, config, grid)
                 distinct.setdefault(frozen(config), (config, [choice.override for choice in choices]))
         use.check()
@@ -86,7 +86,7 @@ class _Sweep:
         known = {*tree, *flatten(tree)}
         for key, axis in grid.items():
             head = key.partition(".")[0]
-            if not (axis.is_group or axis.adds or head in PIPELINE or key in known):
+            if not (axis.is_group or axis.adds or head in (*PIPELINE, "search") or key in known):
                 raise unknown_key(key, tree)
             if head in COMMAND_KEYS and (len(axis.choices) > 1 or key not in self.typed):
                 raise InputError(

@@ -1,6 +1,7 @@
 """What is done to the features before the reducer. It is learnt from each split's training rows."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from dimlab.components.dataset import Data
 from dimlab.components.parameters import Count, Fraction
 from dimlab.fit.encoding import encoding
 from dimlab.numerics.maps import Centred, Chained, Features, Unchanged, UnitLength
-from dimlab.numerics.rows import TrainingSet
+from dimlab.numerics.rows import Array, Rows, TrainingSet
 from dimlab.numerics.span import axes_for_share, linear_span, standardising
 
 
@@ -17,6 +18,10 @@ class Preprocessor(Component, ABC):
     def suited_to(self, data: Data) -> "Preprocessor":
         """The preprocessor that this one stands for on this kind of data."""
         return self
+
+    def alternatives(self, data: Data) -> dict[str, "Preprocessor"]:
+        """What `reducer=auto` may choose among in its place, by name."""
+        return {}
 
     @abstractmethod
     def learn(self, train: TrainingSet) -> Features: ...
@@ -43,6 +48,13 @@ class Automatic(NoPreprocessing):
         if data.kind != "table":
             return NoPreprocessing()
         return StandardizeNumbers(count=data.X.shape[1] - len(data.categories))
+
+    def alternatives(self, data: Data) -> dict[str, Preprocessor]:
+        if data.kind == "table":
+            return {}
+        # Roots of unit length undo uneven lighting. A bare array may also be a table in mixed units.
+        steps: dict[str, Preprocessor] = {"none": NoPreprocessing(), "root_norm": RootNorm()}
+        return steps | ({"standardize": Standardize()} if data.kind == "array" else {})
 
 
 class Standardize(Preprocessor):
@@ -77,6 +89,19 @@ class UnitNorm(Preprocessor):
         return UnitLength()
 
 
+@dataclass(frozen=True, eq=False)
+class SignedRoot(Features):
+    def __call__(self, rows: Rows) -> Array:
+        return np.asarray(np.copysign(np.sqrt(np.abs(rows.X)), rows.X))
+
+
+class RootNorm(Preprocessor):
+    """Take each value's square root, keeping its sign, then scale each row to length 1."""
+
+    def learn(self, train: TrainingSet) -> Features:
+        return Chained(SignedRoot(), UnitLength())
+
+
 class PrincipalComponents(Preprocessor):
     """Keep the leading principal components.
 
@@ -96,6 +121,7 @@ PREPROCESSORS: dict[str, type[Component]] = {
     "none": NoPreprocessing,
     "standardize": Standardize,
     "unit_norm": UnitNorm,
+    "root_norm": RootNorm,
     "minmax": MinMax,
     "pca": PrincipalComponents,
 }

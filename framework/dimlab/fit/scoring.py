@@ -9,14 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from dimlab.errors import DimlabError, NotApplicable
-from dimlab.fit.curves import Fold, predict_curve, prepare, requested_dims
+from dimlab.fit.choice import Choice, choose, dims_to_try, first_applicable, inner_folds
+from dimlab.fit.curves import Curve, Fold, predict_curve, prepare, requested_dims
+from dimlab.fit.search import Pipeline
 from dimlab.notes import collect_notes
 from dimlab.numerics.memory import memory_budget
-from dimlab.numerics.rows import Array
 from dimlab.numerics.sharing import Workspace, measure
 from dimlab.plan.run import Run
 from dimlab.scores.result import SplitScore, Status
-from dimlab.splits.inner import inner_splits
 from dimlab.splits.split import Split
 
 
@@ -38,9 +38,7 @@ class _Folds:
 
     @cached_property
     def inner(self) -> list[Fold]:
-        data, workspace = self.outer.data, self.outer.workspace
-        splits = inner_splits(data, self.outer.split, np.random.default_rng(self.seed))
-        return [Fold(data, split, workspace) for split in splits]
+        return inner_folds(self.outer, self.seed)
 
 
 def score_split(runs: Sequence[Run], split: Split, index: int) -> Iterator[Outcome]:
@@ -69,45 +67,41 @@ def _attempt(run: Run, folds: _Folds) -> Outcome:
 
 def _score(run: Run, folds: _Folds) -> tuple[SplitScore, str]:
     with measure() as cost:
-        rows = prepare(folds.outer, run.preprocess)
-        dims = requested_dims(run.dims, run.reducer, rows.train)
-        curve = predict_curve(rows, run.reducer, run.classifier, dims)
-        chosen, validation, reason = len(curve.dims) - 1, np.nan, ""
-        if run.tune == "dims" and len(curve.dims) > 1:
-            accuracy = _validate(run, folds.inner, curve.dims)
-            if accuracy is None:
-                reason = "No inner split is possible, so the largest dimension is used."
-            else:
-                chosen, validation = int(accuracy.argmax()), float(accuracy.max())
-        extras = run.classifier.extra_scores(*curve.rows_at(chosen))
+        choice, curve = _chosen_curve(run, folds)
+        chosen = min(int(np.searchsorted(curve.dims, choice.dim)), len(curve.dims) - 1)
+        extras = choice.pipeline.classifier.extra_scores(*curve.rows_at(chosen))
+    reason = ""
+    if np.isnan(choice.validation_accuracy) and len(run.pipelines) > 1:
+        reason = "No inner split is possible, so the default settings and the largest dimension are used."
+    elif np.isnan(choice.validation_accuracy) and run.tune != "none" and len(curve.dims) > 1:
+        reason = "No inner split is possible, so the largest dimension is used."
     test_rows = folds.outer.split.test
     truth = run.data.labels[test_rows]
     score = SplitScore(
         dims=curve.dims,
         accuracy=(curve.predictions == truth).mean(axis=1),
         selected_dim=int(curve.dims[chosen]),
-        validation_accuracy=validation,
+        validation_accuracy=choice.validation_accuracy,
         test_rows=test_rows,
         truth=truth,
         predicted=curve.predictions[chosen].copy(),
         seconds=cost.seconds,
         extras={name: float(metric(truth, answers)) for name, (metric, answers) in extras.items()},
+        chosen=dict(choice.pipeline.chosen),
     )
     return score, reason
 
 
-def _validate(run: Run, folds: Sequence[Fold], dims: Array) -> Array | None:
-    """The accuracy at `dims` over the inner folds on which the method is defined."""
-    correct, total = np.zeros(len(dims)), 0
-    for fold in folds:
-        try:
-            with collect_notes():  # they would be about fits that the user never sees
-                curve = predict_curve(
-                    prepare(fold, run.preprocess), run.reducer, run.classifier, dims.tolist()
-                )
-        except NotApplicable:
-            continue
-        hits = (curve.predictions == run.data.labels[fold.split.test]).sum(axis=1)
-        correct += hits[np.minimum(np.searchsorted(curve.dims, dims), len(hits) - 1)]
-        total += len(fold.split.test)
-    return correct / total if total else None
+def _chosen_curve(run: Run, folds: _Folds) -> tuple[Choice, Curve]:
+    def curve_of(pipeline: Pipeline) -> Curve:
+        rows = prepare(folds.outer, pipeline.preprocess)
+        dims = requested_dims(run.dims, pipeline.reducer, rows.train)
+        return predict_curve(rows, pipeline.reducer, pipeline.classifier, dims)
+
+    if len(run.pipelines) > 1:
+        dims = dims_to_try(run.pipelines, run.dims, folds.outer, run.tune != "none")
+        return first_applicable(choose(run.pipelines, dims, folds.inner), lambda c: curve_of(c.pipeline))
+    # The curve comes first, as it may have a single point, and then there is nothing to choose.
+    curve = curve_of(run.pipelines[0])
+    inner = folds.inner if run.tune != "none" and len(curve.dims) > 1 else []
+    return choose(run.pipelines, [curve.dims.tolist()], inner)[0], curve

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimlab.errors import InputError
+from dimlab.errors import InputError, unknown
+from dimlab.fit.search import searchable_keys
 from dimlab.numerics.sharing import sharing_key
 from dimlab.plan.run import Run
 from dimlab.splits.split import Split
@@ -39,6 +40,7 @@ def plan_runs(runs: Sequence[Run]) -> Plan:
         raise InputError("The sweep is empty. Give at least one reducer and one value for each key.")
     for data in dict.fromkeys(run.data for run in runs):
         data.validate()
+    _check_searches(runs)
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for position, run in enumerate(runs):
         for component in (run.protocol, run.preprocess, run.reducer, run.classifier):
@@ -50,6 +52,16 @@ def plan_runs(runs: Sequence[Run]) -> Plan:
         ordered = _by_shared_work(runs, positions)
         batches += [Batch(ordered[at : at + BATCH_SIZE], splits) for at in range(0, len(ordered), BATCH_SIZE)]
     return Plan(runs, batches)
+
+
+def _check_searches(runs: Sequence[Run]) -> None:
+    searching = [run for run in runs if run.searches and run.pipelines]  # making them checks their values
+    if asked := {key for run in runs for key in run.search.values}:
+        if not searching:
+            raise InputError("search has no effect here. Add tune=full.")
+        known = {key for run in searching for key in searchable_keys(run.given)}
+        if strays := asked - known:
+            raise unknown("key to search", min(strays), known)
 
 
 def _by_shared_work(runs: Sequence[Run], positions: list[int]) -> list[int]:

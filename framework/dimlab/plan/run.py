@@ -1,7 +1,8 @@
 """A run: one data set, protocol and pipeline, over all its splits and dimensions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Integral
 from typing import Any, Literal, get_args
 
@@ -9,13 +10,15 @@ from dimlab.components.classifier import Classifier
 from dimlab.components.dataset import Data
 from dimlab.components.parameters import Parameter, Seed
 from dimlab.components.reducer import Reducer
+from dimlab.components.selection import Selection
 from dimlab.errors import InputError, unknown
 from dimlab.fit.preprocess import Preprocessor
+from dimlab.fit.search import Pipeline, Search
 from dimlab.registry.catalogue import name_of
 from dimlab.splits.protocols import Protocol
 
 Dims = Literal["auto"] | tuple[int, ...]
-Tune = Literal["dims", "none"]
+Tune = Literal["dims", "none", "full"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,6 +33,7 @@ class Run:
     classifier: Classifier
     dims: Dims = "auto"
     tune: Tune = "dims"
+    search: Search = field(default_factory=Search)
     seed: int = 0
     swept: Mapping[str, Any] = field(default_factory=dict)  # dotted key -> value, where the key applies
     config: Mapping[str, Any] = field(default_factory=dict)  # the resolved config, as plain nested data
@@ -38,6 +42,19 @@ class Run:
         if self.tune not in get_args(Tune):
             raise unknown("value of tune", str(self.tune), get_args(Tune))
         Parameter("seed", Seed, 0, "").check(self.seed, "run")
+
+    @property
+    def given(self) -> Pipeline:
+        return Pipeline(self.preprocess, self.reducer, self.classifier)
+
+    @property
+    def searches(self) -> bool:
+        return self.tune == "full" or isinstance(self.reducer, Selection)
+
+    @cached_property
+    def pipelines(self) -> list[Pipeline]:
+        """Those that each split chooses among."""
+        return self.search.pipelines(self.given, self.data) if self.searches else [self.given]
 
     @property
     def names(self) -> dict[str, Any]:
@@ -51,6 +68,20 @@ class Run:
             "classifier": name_of("classifier", self.classifier),
             **self.swept,
         }
+
+
+def parse_search(values: Any, held: Collection[str] = ()) -> Search:
+    """From dotted keys, each with a list of values or a single one."""
+    if not isinstance(values, Mapping):
+        raise InputError("search maps keys to the values to try, as in search.reducer.ridge=[0.1,1].")
+    lists = {
+        key: list(v) if isinstance(v, Iterable) and not isinstance(v, str) else [v]
+        for key, v in values.items()
+    }
+    for key in lists:
+        if not lists[key]:
+            raise InputError(f"search.{key} is empty. Give at least one value.")
+    return Search(lists, tuple(held))
 
 
 def parse_dims(value: Any) -> Dims:

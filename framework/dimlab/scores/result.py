@@ -1,5 +1,7 @@
 """What one run measured."""
 
+import json
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import median_low
@@ -11,6 +13,13 @@ from dimlab.numerics.rows import Array
 from dimlab.scores.classwise import Tally
 
 Status = Literal["done", "skipped", "failed"]
+
+
+def as_keys(settings: dict[str, Any]) -> str:
+    return " ".join(
+        f"{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
+        for key, value in settings.items()
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +35,7 @@ class SplitScore:
     predicted: Array  # likewise, at `selected_dim`
     seconds: float
     extras: dict[str, float] = field(default_factory=dict)  # the classifier's own scores, at `selected_dim`
+    chosen: dict[str, Any] = field(default_factory=dict)  # what a search settled on, under the command's keys
 
     def at(self, dims: Array | int) -> Array:
         """The accuracy at `dims`. Past this split's limit the curve is flat, as a fit would stop there."""
@@ -66,6 +76,10 @@ class RunResult:
         """Of the test rows, each split at the dimension chosen for it."""
         truths, predictions = [s.truth for s in self.splits], [s.predicted for s in self.splits]
         return Tally.of(truths, predictions, len(self.classes))
+
+    def choices(self) -> list[tuple[str, int]]:
+        """What its search chose, as the command's keys, and on how many splits; commonest first."""
+        return Counter(as_keys(split.chosen) for split in self.splits if split.chosen).most_common()
 
     def numbers(self) -> dict[str, float]:
         """The numeric columns of the summary. Empty unless the run is done."""

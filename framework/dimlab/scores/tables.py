@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dimlab.scores.result import RunResult
+from dimlab.scores.result import RunResult, as_keys
 
 _HEADLINE = ("selected_accuracy", "selected_dim", "peak_accuracy", "peak_dim")
 _WHOLE_NUMBERS = ("selected_dim", "peak_dim", "splits")
@@ -15,7 +15,7 @@ _WHOLE_NUMBERS = ("selected_dim", "peak_dim", "splits")
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """`scores`, `summary` and `per_class` are the data frames behind the CSV files of the same names."""
+    """Its data frames are those behind the CSV files of the same names."""
 
     runs: Sequence[RunResult]
 
@@ -36,6 +36,7 @@ class Results:
             {"status": run.status, "reason": run.reason}
             | dict.fromkeys(_HEADLINE, np.nan)
             | run.numbers()
+            | ({"chosen": run.choices()[0][0]} if run.choices() else {})
             | {"notes": " ".join(run.notes)}
             for run in self.runs
         )
@@ -52,6 +53,18 @@ class Results:
             "accuracy": [accuracy for run in done for accuracy in run.tally.class_accuracies()],
         }
         return self._repeated([len(run.classes) * bool(run.splits) for run in self.runs]).assign(**columns)
+
+    @cached_property
+    def splits(self) -> pd.DataFrame:
+        """A row per run and split, with what was chosen for it."""
+        rows = [
+            (index, s.selected_dim, float(s.at(s.selected_dim)), s.validation_accuracy, as_keys(s.chosen))
+            for run in self.runs
+            for index, s in enumerate(run.splits)
+        ]
+        columns = ["split", "selected_dim", "selected_accuracy", "validation_accuracy", "chosen"]
+        names = self._repeated([len(run.splits) for run in self.runs])
+        return pd.concat([names, pd.DataFrame(rows, columns=columns)], axis=1)
 
     def _repeated(self, counts: list[int]) -> pd.DataFrame:
         return self._names.iloc[np.repeat(np.arange(len(counts)), counts)].reset_index(drop=True)

@@ -39,7 +39,7 @@ class Folder:
 
     def write_tables(self, results: Results) -> None:
         tables = Results([_for_spreadsheets(run) for run in results.runs])
-        for name in ("scores", "summary", "per_class"):
+        for name in ("scores", "summary", "per_class", "splits"):
             with self.writing(f"{name}.csv") as file:
                 getattr(tables, name).to_csv(file, index=False)
         with self.writing(_INDEX) as file:

@@ -19,7 +19,10 @@ _KEY = (
     "balanced: the mean of the classes' accuracies there. "
     "test peak: the top of the test curve, which flatters."
 )
-_CAUTION = "The best of many runs is still picked on test rows, so its score is a little optimistic."
+_CAUTION = (
+    "The best of many runs is still picked on test rows, so its score is a little optimistic. "
+    "For an unbiased figure, let tune=full or reducer=auto do the choosing."
+)
 
 
 def leaderboard(runs: Sequence[RunResult]) -> str:
@@ -28,6 +31,10 @@ def leaderboard(runs: Sequence[RunResult]) -> str:
     if groups:
         contest = any(len(ranked) > 1 for ranked in groups.values())
         blocks.append(fill(f"{_KEY} {_CAUTION}" if contest else _KEY, _WIDTH))
+    if chosen := list(_choices(runs)):
+        blocks.append(
+            "\n".join(["Chosen on the training rows (all are in splits.csv):", *chosen[:_MOST_REMARKS]])
+        )
     for heading, status in (("Notes", "done"), ("Skipped", "skipped"), ("Failed", "failed")):
         if remarks := list(_remarks([run for run in runs if run.status == status])):
             blocks.append("\n".join([f"{heading}:", *remarks]))
@@ -51,6 +58,13 @@ def _table(title: str, ranked: Sequence[RunResult]) -> Iterator[str]:
         yield _wrapped(printable(run.label), numbers_alone, " " * (len(numbers_alone) + 2))
     if len(ranked) > _MOST_RUNS:
         yield f"     and {len(ranked) - _MOST_RUNS} more in summary.csv"
+
+
+def _choices(runs: Sequence[RunResult]) -> Iterator[str]:
+    searched = [run for run in runs if run.choices()]
+    for run in searched:
+        for keys, count in run.choices()[: _MOST_REMARKS // min(len(searched), _MOST_REMARKS)]:
+            yield _wrapped(printable(f"{run.label}, {count} of {len(run.splits)}: {keys}"), "  ", "    ")
 
 
 def _remarks(runs: Sequence[RunResult]) -> Iterator[str]:

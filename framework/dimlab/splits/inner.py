@@ -3,7 +3,8 @@
 import numpy as np
 
 from dimlab.components.dataset import Data
-from dimlab.splits.dealing import deal, deal_groups
+from dimlab.numerics.rows import Array
+from dimlab.splits.dealing import deal, deal_groups, draw
 from dimlab.splits.split import Split
 
 FOLDS = 5
@@ -29,3 +30,14 @@ def inner_splits(data: Data, outer: Split, rng: np.random.Generator) -> list[Spl
         for fold in np.unique(folds[folds >= 0])[:used]
     )
     return [split for split in splits if len(split.test)]
+
+
+def thinned(data: Data, split: Split, size: int) -> Split:
+    """About `size` of its training rows and as many of its test rows, with every class."""
+
+    def some(rows: Array) -> Array:
+        labels = data.labels[rows]
+        counts = np.ceil(np.bincount(labels) * size / len(rows))
+        return np.asarray(rows[draw(labels, np.arange(len(rows)), counts, np.random.default_rng(0))])
+
+    return Split(some(split.train), some(split.test))

@@ -52,7 +52,7 @@ class KNN(Classifier):
     metric: how nearness is measured.
     """
 
-    n_neighbors: Count = tuned(1, 5, 15)
+    n_neighbors: Count = tuned(1, 7)
     metric: Literal["euclidean", "cosine"] = tuned("euclidean", "cosine")
 
     def learn(self, train: TrainingSet) -> Vote:

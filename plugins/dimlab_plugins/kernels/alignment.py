@@ -1,16 +1,15 @@
 """The global-alignment kernel, for rows that are sequences."""
 
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
 from dimlab.authoring import (
     Array,
-    Kernel,
     NotApplicable,
     Positive,
     Rows,
+    ScaledKernel,
     blocks,
     median_squared_distance,
     require_square,
@@ -21,7 +20,7 @@ _RESCALE_EVERY = 8  # antidiagonals, over which the sums grow by at most 3^8
 _TINY = float(np.finfo(float).tiny)
 
 
-class Alignment(Kernel):
+class Alignment(ScaledKernel):
     """The similarity of two sequences, summed over all their time warps and scaled so that k(x, x) = 1.
 
     gamma: two values a and b match by 1 / (2 exp(gamma (a-b)^2) - 1). By default 1 / the median squared
@@ -29,12 +28,14 @@ class Alignment(Kernel):
     max_steps: the largest job that is accepted, as pairs of rows times the squared length of a row.
     """
 
-    gamma: Positive | None = None
     max_steps: Positive = 1e10
 
     def fitted(self, train: Rows) -> Self:
         self._require_feasible(train, train)
-        return self if self.gamma else replace(self, gamma=1 / median_squared_distance(train))
+        return super().fitted(train)
+
+    def default_gamma(self, train: Rows) -> float:
+        return 1 / median_squared_distance(train)
 
     def matrix(self, rows: Rows, train: Rows) -> Array:
         self._require_feasible(rows, train)

@@ -1,0 +1,11 @@
+"""The reducer that chooses a reducer."""
+
+from dimlab.authoring import Reducer, hookimpl
+from dimlab_plugins.automatic.shortlist import Auto
+
+__all__ = ["Auto"]
+
+
+@hookimpl
+def dimlab_reducers() -> dict[str, type[Reducer]]:
+    return {"auto": Auto}

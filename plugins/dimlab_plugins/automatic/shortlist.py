@@ -1,0 +1,41 @@
+"""The few methods of which one is usually near the best."""
+
+from collections.abc import Sequence
+
+import dimlab
+from dimlab.authoring import Reducer, Search, Selection
+from dimlab_plugins.kernel import KFDA
+from dimlab_plugins.kernels import RBF, Laplacian
+from dimlab_plugins.linear import LDA, PCA
+from dimlab_plugins.spectral import LSC
+
+
+class Auto(Selection):
+    """Chooses the method, its kernel and their parameters on the training rows.
+
+    among: names of reducers to choose from, each with its own search space; by default a short list.
+    """
+
+    among: Sequence[str] | None = None
+
+    def validate(self) -> None:
+        super().validate()
+        if self.among is not None and (not self.among or "auto" in self.among):
+            raise dimlab.InputError("reducer.among must name one or more other reducers, as in [pca,lda].")
+        self.candidates()
+
+    def candidates(self) -> Sequence[Reducer]:
+        if self.among is not None:
+            return [
+                variant for name in self.among for variant, _ in Search().reducers(dimlab.make_reducer(name))
+            ]
+        return [
+            LSC(),
+            LDA(),
+            KFDA(kernel=RBF(relative_gamma=0.25), ridge=0.03),
+            KFDA(kernel=RBF(relative_gamma=2.0), ridge=0.01),
+            KFDA(kernel=Laplacian(), ridge=0.03),
+            KFDA(kernel=RBF(relative_gamma=4.0), ridge=0.3),
+            KFDA(kernel=RBF(relative_gamma=0.25), ridge=3.0),
+            PCA(),
+        ]
