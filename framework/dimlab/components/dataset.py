@@ -79,14 +79,9 @@ class Data:
         for part in blocks(len(self.X), self.X.shape[1]):
             digest.update(np.ascontiguousarray(self.X[part], dtype="<f8").data)
         groups = None if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
-        for part in (
-            self.labels,
-            groups,
-            self.is_test,
-            self.scene and self.scene.pixels,
-            list(self.categories),
-        ):
-            digest.update(b"|" + np.asarray([] if part is None else part, dtype="<i8").tobytes())
+        pixels = None if self.scene is None else self.scene.pixels
+        for numbers in (self.labels, groups, self.is_test, pixels, list(self.categories)):
+            digest.update(b"|" + np.asarray([] if numbers is None else numbers, dtype="<i8").tobytes())
         return digest.hexdigest()
 
     def validate(self) -> None:

@@ -124,7 +124,7 @@ def _best_fits(ranked: list[_Entrant], count: int) -> list[_Entrant]:
 def _lead(hits: Array, others: Array) -> float:
     """How far one set of hits is ahead of another on the same rows, in standard errors."""
     ahead, differing = np.count_nonzero(hits) - np.count_nonzero(others), np.count_nonzero(hits != others)
-    return float((ahead - 1) / np.sqrt(max(differing, 1)))  # less 1, as the counts are whole
+    return float((ahead - 1) / np.sqrt(differing or 1))  # less 1, as the counts are whole
 
 
 def _choices(entrants: list[_Entrant], cautious: bool) -> Iterator[Choice]:

@@ -71,6 +71,7 @@ class StandardizeNumbers(Preprocessor):
 
     def learn(self, train: TrainingSet) -> Features:
         standard = standardising(train)
+        assert standard.scale is not None
         return Centred(standard.origin, np.where(np.arange(train.n_features) < self.count, standard.scale, 1))
 
 

@@ -109,7 +109,8 @@ def _kernel_of(reducer: Reducer) -> Any:
 
 def _changed(component: C, settings: Mapping[str, Any]) -> C:
     changed = copy(component)
-    vars(changed).update(settings)
+    for name, value in settings.items():
+        setattr(changed, name, value)
     changed.validate()
     return changed
 

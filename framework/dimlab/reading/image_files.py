@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from io import FileIO
 from lzma import LZMAError
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -54,7 +55,7 @@ def files_in(path: Path, stack: ExitStack) -> Iterator[File]:
         elif path.suffix.lower() == ".zip":
             yield from _members(stack.enter_context(ZipFile(path)))
         else:
-            yield File(path.name, str(path), path.stat().st_size, partial(open, path, "rb"))
+            yield File(path.name, str(path), path.stat().st_size, partial(FileIO, path))
     except _UNREADABLE as error:
         raise _unreadable(path, error) from error
 
@@ -105,7 +106,7 @@ def _walk(folder: str, prefix: str, above: tuple[str, ...]) -> Iterator[File]:
         name = prefix + _composed(entry.name)
         if not entry.is_dir():
             if entry.is_file() or entry.is_symlink():
-                yield File(name, entry.path, entry.stat().st_size, partial(open, entry.path, "rb", 0))
+                yield File(name, entry.path, entry.stat().st_size, partial(FileIO, entry.path))
         elif (real := os.path.realpath(entry)) not in above:  # a link may lead back up
             yield from _walk(entry.path, f"{name}/", (*above, real))
 

@@ -61,7 +61,9 @@ def read_pixels(content: bytes, name: str) -> Pixels:
 def _picture(content: bytes, name: str) -> Pixels:
     image = Image.open(io.BytesIO(content), formats=_FORMATS)
     require_readable(name, image.width * image.height * Image.getmodebands(image.mode))
-    notes = ("Only the first of several frames is read",) if getattr(image, "is_animated", False) else ()
+    notes: tuple[str, ...] = (
+        ("Only the first of several frames is read",) if getattr(image, "is_animated", False) else ()
+    )
     if image.mode.startswith(("I", "F")):
         values, white = _deep_grey(image)
         if white == 1:
