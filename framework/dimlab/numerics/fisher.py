@@ -98,7 +98,8 @@ def chosen_ridge(train: Span) -> float:
     """The amount to add to Sw's diagonal."""
     validated, unit = _validated_ridge(train), mean_within_variance(train)
     if not train.is_linear:
-        return validated
+        # A feature space can fit every training row, and near that point validation is blind to overfitting.
+        return max(validated, 0.02 * unit)
     # Validation suits regression. For nearest neighbours its ridge is too high with few rows and too low
     # with many, so it is drawn halfway to a typical one, and kept below a feature's own variance.
     per_feature = unit * train.n_features / np.count_nonzero(column_variances(train.source))
