@@ -15,6 +15,7 @@ def made_result(label="pca", curves=((0.5, 0.7, 0.9), (0.7, 0.9, 0.8)), chosen=4
             accuracy=np.array(curve),
             selected_dim=chosen,
             validation_accuracy=np.nan,
+            n_train=12,
             test_rows=np.arange(split, split + 3 + split),
             truth=np.zeros(3 + split, dtype=np.int32),
             predicted=np.ones(3 + split, dtype=np.int32),

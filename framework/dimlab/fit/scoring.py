@@ -82,6 +82,7 @@ def _score(run: Run, folds: _Folds) -> tuple[SplitScore, str]:
         accuracy=(curve.predictions == truth).mean(axis=1),
         selected_dim=int(curve.dims[chosen]),
         validation_accuracy=choice.validation_accuracy,
+        n_train=len(folds.outer.split.train),
         test_rows=test_rows,
         truth=truth,
         predicted=curve.predictions[chosen].copy(),

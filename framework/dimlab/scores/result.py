@@ -30,6 +30,7 @@ class SplitScore:
     accuracy: Array  # on the test rows, at each of `dims`
     selected_dim: int  # chosen without the test rows
     validation_accuracy: float  # on the inner splits at `selected_dim`; NaN where there were none
+    n_train: int  # the number of training rows
     test_rows: Array  # positions in the data set
     truth: Array  # the test rows' classes, as positions in `RunResult.classes`
     predicted: Array  # likewise, at `selected_dim`
@@ -66,7 +67,7 @@ class RunResult:
         """Test accuracy: a row per split, a column per dimension."""
         return np.array([split.at(self.dims) for split in self.splits]).reshape(-1, max(len(self.dims), 1))
 
-    @property
+    @cached_property
     def selected(self) -> Array:
         """Each split's test accuracy at the dimension chosen for it."""
         return np.array([split.at(split.selected_dim) for split in self.splits])

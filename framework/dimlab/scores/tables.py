@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from dimlab.scores.result import RunResult, as_keys
+from dimlab.sinks.ranking import rankings
+from dimlab.statistics import against_best, interval
 
 _HEADLINE = ("selected_accuracy", "selected_dim", "peak_accuracy", "peak_dim")
 _WHOLE_NUMBERS = ("selected_dim", "peak_dim", "splits")
@@ -32,10 +34,17 @@ class Results:
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row per run, in the order of the sweep."""
+        certainty = {
+            run: dict(zip(("interval_low", "interval_high"), interval(run) or (), strict=True))
+            | {"p_value": verdict.p_value}
+            for ranked in rankings(self.runs).values()
+            for run, verdict in zip(ranked, against_best(ranked), strict=True)
+        }
         outcomes = pd.DataFrame(
             {"status": run.status, "reason": run.reason}
             | dict.fromkeys(_HEADLINE, np.nan)
             | run.numbers()
+            | certainty.get(run, {})
             | ({"chosen": run.choices()[0][0]} if run.choices() else {})
             | {"notes": " ".join(run.notes)}
             for run in self.runs

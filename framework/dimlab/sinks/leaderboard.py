@@ -1,23 +1,28 @@
 """The leaderboard, as plain text that reads the same in a terminal and in a pipe."""
 
 from collections.abc import Iterator, Sequence
-from math import isnan
 from textwrap import fill
 
 from dimlab.scores.result import RunResult
-from dimlab.sinks.ranking import rankings
+from dimlab.sinks.ranking import rankings, short_labels
 from dimlab.sinks.text import printable
+from dimlab.statistics import RATE, Friedman, Verdict, across_data_sets, against_best, interval
 
 _WIDTH = 80
 _MOST_RUNS, _MOST_REMARKS, _MOST_LABELS = 25, 8, 3
 _LONGEST_REMARK = 300
 # The label comes last, so that a long one never pushes the numbers out of line.
-_ROW = "{:>3}  {:>8} {:>5} {:>4} {:>8} {:>5}  {:>9} {:>4}  {}"
-_HEADER = _ROW.format("#", "selected", "sd", "dim", "balanced", "kappa", "test peak", "dim", "run")
+_ROW = "{:>2}{:1} {:>8} {:>9} {:>4} {:>8} {:>6} {:>9} {:>4}  {}"
+_HEADER = _ROW.format("#", "", "selected", "interval", "dim", "balanced", "kappa", "test peak", "dim", "run")
 _KEY = (
-    "selected: test accuracy at a dimension chosen without the test rows; sd is over splits. "
-    "balanced: the mean of the classes' accuracies there. "
-    "test peak: the top of the test curve, which flatters."
+    "selected   test accuracy at a dimension chosen without the test rows",
+    f"interval   its {1 - RATE:.0%} confidence interval, allowing for rows that splits share",
+    "balanced   the mean of the classes' accuracies there",
+    "test peak  the top of the test curve, which flatters",
+)
+_MARK = (
+    "cannot be told from the best: {tests}, with Holm's correction for all pairs. "
+    "Among equally good runs, the chance that any lacks its mark is about {rate:.0%} at most."
 )
 _CAUTION = (
     "The best of many runs is still picked on test rows, so its score is a little optimistic. "
@@ -27,10 +32,15 @@ _CAUTION = (
 
 def leaderboard(runs: Sequence[RunResult]) -> str:
     groups = rankings(runs)
-    blocks = ["\n".join(_table(title, ranked)) for title, ranked in groups.items()]
-    if groups:
-        contest = any(len(ranked) > 1 for ranked in groups.values())
-        blocks.append(fill(f"{_KEY} {_CAUTION}" if contest else _KEY, _WIDTH))
+    verdicts = {title: against_best(ranked) for title, ranked in groups.items()}
+    blocks = ["\n".join(_table(title, ranked, verdicts[title])) for title, ranked in groups.items()]
+    if friedman := across_data_sets(runs):
+        blocks.append("\n".join(_mean_ranks(friedman)))
+    if tests := dict.fromkeys(verdict.test for found in verdicts.values() for verdict in found[1:]):
+        mark = _wrapped(_MARK.format(tests=" or ".join(tests), rate=RATE), "*".ljust(11), " " * 11)
+        blocks += ["\n".join([*_KEY, mark]), fill(_CAUTION, _WIDTH)]
+    elif groups:
+        blocks.append("\n".join(_KEY))
     if chosen := list(_choices(runs)):
         blocks.append(
             "\n".join(["Chosen on the training rows (all are in splits.csv):", *chosen[:_MOST_REMARKS]])
@@ -41,23 +51,49 @@ def leaderboard(runs: Sequence[RunResult]) -> str:
     return "\n\n".join(blocks)
 
 
-def _table(title: str, ranked: Sequence[RunResult]) -> Iterator[str]:
+def _table(title: str, ranked: Sequence[RunResult], verdicts: Sequence[Verdict]) -> Iterator[str]:
     splits = len(ranked[0].splits)
-    yield f"{printable(title)} ({splits} split{'s' * (splits != 1)})"
+    yield _wrapped(f"{printable(title)} ({splits} split{'s' * (splits != 1)})", "", "  ")
     yield _HEADER
     rank, previous = 0, None
-    for position, run in enumerate(ranked[:_MOST_RUNS], start=1):
+    shown = zip(ranked[:_MOST_RUNS], short_labels(ranked), verdicts, strict=False)
+    for position, (run, label, verdict) in enumerate(shown, start=1):
         numbers = run.numbers()
         if (score := round(numbers["selected_accuracy"], 12)) != previous:
             rank, previous = position, score
-        spread = "-" if isnan(numbers["selected_std"]) else f"{100 * numbers['selected_std']:.1f}"
-        selected = f"{score:.2%}", spread, numbers["selected_dim"]
+        mark = "*" * (verdict.tied_with_best and len(ranked) > 1)
+        ends = "-".join(f"{100 * end:.1f}".replace("100.0", "100") for end in interval(run) or ())
+        selected = f"{score:.2%}", ends, numbers["selected_dim"]
         classwise = f"{numbers['balanced_accuracy']:.2%}", f"{numbers['kappa']:.3f}"
         peak = f"{numbers['peak_accuracy']:.2%}", numbers["peak_dim"]
-        numbers_alone = _ROW.format(rank, *selected, *classwise, *peak, "")
-        yield _wrapped(printable(run.label), numbers_alone, " " * (len(numbers_alone) + 2))
-    if len(ranked) > _MOST_RUNS:
-        yield f"     and {len(ranked) - _MOST_RUNS} more in summary.csv"
+        yield _labelled(_ROW.format(rank, mark, *selected, *classwise, *peak, ""), label)
+    if hidden := verdicts[_MOST_RUNS:]:
+        tied = sum(verdict.tied_with_best for verdict in hidden)
+        yield f"    and {len(hidden)} more in summary.csv" + f", {tied} of them with *" * bool(tied)
+
+
+def _labelled(numbers: str, label: str) -> str:
+    """A label that does not fit beside its numbers goes below them, at the full width."""
+    if len(line := numbers + printable(label)) <= _WIDTH:
+        return line
+    return f"{numbers.rstrip()}\n{_wrapped(printable(label), ' ' * 6, ' ' * 8)}"
+
+
+def _mean_ranks(friedman: Friedman) -> Iterator[str]:
+    yield f"Across {len(friedman.data_sets)} data sets (Friedman's test: p = {friedman.p_value:.2g})"
+    yield "    mean rank  method"
+    shown = zip(friedman.methods[:_MOST_RUNS], friedman.mean_ranks, friedman.tied_with_best, strict=False)
+    for method, rank, tied in shown:
+        yield _wrapped(printable(method), f"  {'*' if tied else ' '} {rank:>9.2f}  ", " " * 17)
+    if len(friedman.methods) > _MOST_RUNS:
+        yield f"    and {len(friedman.methods) - _MOST_RUNS} more"
+    if friedman.left_out:
+        yield _wrapped(f"Not finished on every data set: {_some(friedman.left_out)}", " " * 4, " " * 6)
+
+
+def _some(labels: Sequence[str]) -> str:
+    others = f" and {len(labels) - _MOST_LABELS} more" if len(labels) > _MOST_LABELS else ""
+    return printable(", ".join(labels[:_MOST_LABELS])) + others
 
 
 def _choices(runs: Sequence[RunResult]) -> Iterator[str]:
@@ -74,9 +110,7 @@ def _remarks(runs: Sequence[RunResult]) -> Iterator[str]:
         for remark in dict.fromkeys(filter(None, (run.reason, *run.notes))):
             labels_of.setdefault(remark, []).append(run.label)
     for remark, labels in list(labels_of.items())[:_MOST_REMARKS]:
-        others = f" and {len(labels) - _MOST_LABELS} more" if len(labels) > _MOST_LABELS else ""
-        named = printable(", ".join(labels[:_MOST_LABELS]))
-        yield _wrapped(f"{named}{others}: {printable(remark, _LONGEST_REMARK)}", "  ", "    ")
+        yield _wrapped(f"{_some(labels)}: {printable(remark, _LONGEST_REMARK)}", "  ", "    ")
     if len(labels_of) > _MOST_REMARKS:
         yield f"  and {len(labels_of) - _MOST_REMARKS} more in summary.csv"
 

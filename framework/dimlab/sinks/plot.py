@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from dimlab.scores.result import RunResult
-from dimlab.sinks.ranking import rankings
+from dimlab.sinks.ranking import rankings, short_labels
 from dimlab.sinks.text import printable
 
 # Okabe and Ito's colours, less their faint yellow. Marker and dash tell the curves apart without them.
@@ -57,13 +57,13 @@ def draw(runs: Sequence[RunResult]) -> Figure:
 
 def _panel(axes: Axes, title: str, ranked: Sequence[RunResult]) -> None:
     leaders, others = ranked[: len(_LEADERS)], ranked[len(_LEADERS) :]
-    lines, labels = [], []
+    lines, labels, names = [], [], short_labels(ranked)
     for place, (run, style) in enumerate(zip(leaders, _LEADERS, strict=False)):
         # Staggered markers keep curves that coincide visible, and the best is drawn on top.
         step = ceil(len(run.dims) / 10)
         marks = {"markevery": (place % step, step), "markersize": 5, "zorder": 3 - place / len(_LEADERS)}
         lines.append(_curve(axes, run, style | marks))
-        labels.append(f"{run.selected.mean():.1%}  {printable(run.label, _LONGEST_LABEL)}")
+        labels.append(f"{run.selected.mean():.1%}  {printable(names[place], _LONGEST_LABEL)}")
     if grey := [_curve(axes, run, _OTHERS | {"marker": "." if len(run.dims) == 1 else ""}) for run in others]:
         lines.append(grey[0])
         labels.append(f"{len(others)} more")

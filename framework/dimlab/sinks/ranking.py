@@ -1,6 +1,8 @@
 """Which runs may be ranked against each other, and in what order."""
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Iterable, Sequence
 
 from dimlab.scores.result import RunResult
 
@@ -22,6 +24,31 @@ def best_first(runs: Iterable[RunResult]) -> list[RunResult]:
     return sorted(runs, key=lambda run: -round(float(run.selected.mean()), 12))
 
 
+def short_labels(ranked: Sequence[RunResult]) -> list[str]:
+    """A ranking's labels, less the keys that its title gives or that all its runs share."""
+    methods = [method_of(run).split(" ") for run in ranked]
+    if len(methods) < 2:
+        return [" ".join(words) for words in methods]
+    parts = ranked[0].names["kernel"], ranked[0].names["classifier"]
+    shared = set.intersection(*(set(words[1:]) for words in methods))
+    keys = {word for word in shared if "=" in word or word in parts}  # users' own labels stay whole
+    return [" ".join([first, *(word for word in rest if word not in keys)]) for first, *rest in methods]
+
+
+def method_of(run: RunResult) -> str:
+    """The run's label without its data set, protocol and seed: the same for a method wherever it ran."""
+    words = [str(run.names["dataset"])]
+    if isinstance(dataset := run.config.get("dataset"), dict) and "name" in dataset:
+        words.append(str(dataset["name"]))
+    for key in _swept_settings(run):
+        spellings = str(run.names[key]), json.dumps(run.names[key], default=str)
+        words += [f"{name}={value}" for name in (key, key.rpartition(".")[2]) for value in spellings]
+    return re.sub(f" ({'|'.join(map(re.escape, words))})(?= |$)", "", run.label)
+
+
+def _swept_settings(run: RunResult) -> list[str]:
+    return [key for key in run.names if key != "dataset" and key.partition(".")[0] in _SETTING]
+
+
 def _title(run: RunResult) -> str:
-    swept = (key for key in run.names if key != "dataset" and key.partition(".")[0] in _SETTING)
-    return " ".join([str(run.names["dataset"]), *(f"{key}={run.names[key]}" for key in swept)])
+    return " ".join([str(run.names["dataset"]), *(f"{key}={run.names[key]}" for key in _swept_settings(run))])

@@ -1,0 +1,50 @@
+"""Mean ranks across data sets. Each method has a row, so that fifty read as well as five."""
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from dimlab.sinks.text import printable
+from dimlab.statistics import RATE, Friedman
+
+_TIED, _WORSE = "#0072B2", "#555555"
+_ROW_INCHES, _LONGEST_LABEL = 0.22, 48
+
+
+def draw(friedman: Friedman) -> Figure:
+    ranks, tied, cliques = friedman.mean_ranks, friedman.tied_with_best, friedman.cliques()
+    count = len(ranks)
+    figure = Figure(figsize=(9, 1.9 + _ROW_INCHES * count), layout="constrained")
+    axes, bars = figure.subplots(1, 2, sharey=True, width_ratios=[30, max(len(cliques), 4) ** 0.75])
+
+    reach = f"Critical difference from the best ({friedman.critical_difference:.2f})"
+    axes.axvspan(ranks[0], ranks[0] + friedman.critical_difference, color=_TIED, alpha=0.1, lw=0, label=reach)
+    axes.plot(ranks[tied], tied.nonzero()[0], "o", color=_TIED, label="Cannot be told from the best")
+    if not tied.all():
+        axes.plot(ranks[~tied], (~tied).nonzero()[0], "s", color=_WORSE, mfc="white", ms=5, label="Worse")
+    names = [
+        f"{printable(method, _LONGEST_LABEL)}   {rank:.2f}"
+        for method, rank in zip(friedman.methods, ranks, strict=True)
+    ]
+    axes.set_yticks(range(count), names, fontsize=9, parse_math=False)
+    margin = 0.03 * count
+    axes.set(xlim=(1 - margin, count + margin), ylim=(count - 0.4, -0.6), xlabel="Mean rank (1 is best)")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    axes.tick_params(left=False, labeltop=count > 20)
+    axes.spines[["top", "right", "left"]].set_visible(False)
+
+    for place, ends in enumerate(cliques):
+        bars.plot([place, place], ends, color="black", linewidth=2, marker="_", markersize=4)
+    bars.set(xlim=(-1, max(len(cliques), 1)), xticks=[], xlabel="Bars join\nmethods not\ntold apart")
+    bars.tick_params(left=False)
+    bars.spines[:].set_visible(False)
+    for part in (axes, bars):
+        part.grid(axis="y", color="#e6e6e6")
+        part.set_axisbelow(True)
+
+    figure.suptitle(
+        f"{len(friedman.data_sets)} data sets. Friedman's test: p = {friedman.p_value:.2g}. "
+        f"Pairs by Holm's method at {RATE:.0%}.",
+        fontsize=11,
+    )
+    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    return figure
