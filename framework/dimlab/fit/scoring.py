@@ -89,6 +89,7 @@ def _score(run: Run, folds: _Folds) -> tuple[SplitScore, str]:
         seconds=cost.seconds,
         extras={name: float(metric(truth, answers)) for name, (metric, answers) in extras.items()},
         chosen=dict(choice.pipeline.chosen),
+        grouped=folds.outer.split.groups is not None,
     )
     return score, reason
 

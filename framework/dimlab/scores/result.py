@@ -37,6 +37,7 @@ class SplitScore:
     seconds: float
     extras: dict[str, float] = field(default_factory=dict)  # the classifier's own scores, at `selected_dim`
     chosen: dict[str, Any] = field(default_factory=dict)  # what a search settled on, under the command's keys
+    grouped: bool = False  # whether the rows come in groups, and so are not independent
 
     def at(self, dims: Array | int) -> Array:
         """The accuracy at `dims`. Past this split's limit the curve is flat, as a fit would stop there."""

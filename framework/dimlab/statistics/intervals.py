@@ -11,7 +11,7 @@ from dimlab.statistics.holm import RATE
 
 
 def corrected_variance(scores: Array, splits: Sequence[SplitScore]) -> float:
-    """Of the mean of a score per split (Nadeau and Bengio, 2003). More splits of the same rows help little."""
+    """Of the mean of a score per split (Nadeau and Bengio, 2003). More splits help only so far."""
     overlap = sum(len(split.test_rows) for split in splits) / sum(split.n_train for split in splits)
     return float(scores.var(ddof=1) * (1 / len(splits) + overlap))
 

@@ -36,14 +36,20 @@ def p_value(first: RunResult, second: RunResult) -> float:
     rows = [np.concatenate([split.test_rows for split in run.splits]) for run in (first, second)]
     if len(first.splits) != len(second.splits) or not np.array_equal(*rows):
         return np.nan
-    by_rows = _mcnemar(np.bincount(rows[0], _credit(first) - _credit(second)))
-    if len(first.splits) == 1:
-        return by_rows
-    # A few splits can agree by luck, or by sharing their test rows, so the rows must bear them out.
+    leads = np.bincount(rows[0], _credit(first) - _credit(second))
+    if len(first.splits) == 1 or not leads.any():
+        return _mcnemar(leads)
     differences = first.selected - second.selected
-    error = np.sqrt(corrected_variance(differences, first.splits))
-    by_splits = 2 * stdtr(len(differences) - 1, -abs(differences.mean()) / error) if error else 0
-    return max(by_rows, float(by_splits))
+    variance = corrected_variance(differences, first.splits)
+    freedom: float = len(differences) - 1
+    if not first.splits[0].grouped:
+        # Independent rows give a floor that is known well: their own variance, doubled as the correction
+        # doubles it for folds. Only the excess rests on the few splits (Satterthwaite, 1946).
+        floor = 2 * float(np.square(leads).sum()) / len(differences) ** 2
+        freedom = freedom / (1 - floor / variance) ** 2 if variance > floor else np.inf
+        variance = max(variance, floor)
+    by_splits = 2 * stdtr(freedom, -abs(differences.mean()) / np.sqrt(variance)) if variance else 0
+    return max(float(by_splits), _mcnemar(leads))  # a few rows prove little, however well the splits agree
 
 
 def _credit(run: RunResult) -> Array:
