@@ -11,6 +11,7 @@ from dimlab.errors import DimlabError, unknown
 COMMANDS = {
     "run": ("dimlab.cli.run", "Score one pipeline, or a sweep of them"),
     "list": ("dimlab.cli.listing", "Show the components and preset experiments"),
+    "report": ("dimlab.cli.report", "Write a page that answers the question, with tables and figures"),
     "ui": ("dimlab.cli.ui", "Open the MLflow dashboard on the comparison charts"),
 }
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,16 +19,17 @@ from dimlab.sinks.text import cell
 
 _RECORDS = "runs"
 _INDEX = f"{_RECORDS}/index.json"  # the records behind the tables, in their order
+_STORE = f"{_RECORDS}/store.txt"  # where they were logged; empty if nowhere
 
 
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def prepare(self) -> None:
-        """Create the folder, or raise `InputError` if it cannot be written."""
+    def prepare(self, inner: str = _RECORDS) -> None:
+        """Create the folder and one inside it, or raise `InputError` if it cannot be written."""
         with self._explained():
-            for folder in (self.path, self.path / _RECORDS):
+            for folder in (self.path, self.path / inner):
                 folder.mkdir(parents=True, exist_ok=True)
                 TemporaryFile(dir=folder).close()
 
@@ -54,6 +56,16 @@ class Folder:
             raise InputError(
                 f"{self.path} holds no finished study ({error}). Name the output folder of `dimlab run`."
             ) from error
+
+    def write_store(self, address: str) -> None:
+        with self.writing(_STORE) as file:
+            file.write(os.fsencode(address))
+
+    def read_store(self) -> str:
+        """The address of the study's MLflow store, less any credentials. Empty if tracking was off."""
+        # Under another Hydra launcher, each job has logged from a folder of its own.
+        notes = [*self.path.glob(_STORE)] or sorted(self.path.glob(f"*/{_STORE}"), key=os.path.getmtime)
+        return os.fsdecode(notes[-1].read_bytes()) if notes else ""
 
     @contextmanager
     def writing(self, name: str) -> Iterator[BinaryIO]:

@@ -18,6 +18,7 @@ from dimlab.sinks.leaderboard import leaderboard
 from dimlab.sinks.text import printable
 from dimlab.tracking.courier import Courier
 from dimlab.tracking.location import locate
+from dimlab.tracking.reports import remember
 from dimlab.tracking.settings import Tracking
 
 
@@ -31,6 +32,7 @@ def run_study(runs: Sequence[Run], *, output: Path, n_jobs: int | None, tracking
     with Courier(tracking) if tracking else nullcontext() as courier:
         results = _execute(plan, n_jobs, folder, courier)
         folder.write_tables(results)
+        folder.write_store(remember(courier.location) if courier else "")
         _plot(results, folder)
         print(leaderboard(results.runs), flush=True)
     print(f"\nResults are in {printable(str(output))}", file=sys.stderr)

@@ -1,10 +1,23 @@
 """Keeps users' text as text, wherever it is shown."""
 
 import re
+from html import escape
 from typing import Any
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "#$%&_{}"}
+    | {character: f"{{{character}}}" for character in "[]*`"}  # they would join the command before them
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
 
 
 def printable(text: str, limit: int | None = None) -> str:
@@ -21,3 +34,13 @@ def cell(value: Any) -> Any:
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return value
+
+
+def markdown(text: str) -> str:
+    """A table cell that Markdown shows as it is, in dialects with mathematics too."""
+    return re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", escape(printable(text), quote=False))
+
+
+def latex(text: str) -> str:
+    """A table cell that LaTeX prints as it is."""
+    return re.sub("-(?=-)", "-{}", printable(text).translate(_LATEX))

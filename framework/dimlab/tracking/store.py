@@ -10,6 +10,7 @@ from dimlab.scores.result import RunResult
 from dimlab.tracking import entries
 from dimlab.tracking.client import connect, explained
 from dimlab.tracking.location import locate
+from dimlab.tracking.reports import FINGERPRINT, fingerprint
 from dimlab.tracking.settings import Tracking
 from dimlab.tracking.view import EXPERIMENT_TAGS, run_colours
 
@@ -43,7 +44,10 @@ class Store:
         from mlflow.entities import Metric, Param, RunTag
 
         now = int(time.time() * 1000)
-        tags = entries.tags(result) | {"mlflow.runColor": next(self._colours)}
+        tags = entries.tags(result) | {
+            FINGERPRINT: fingerprint(result),
+            "mlflow.runColor": next(self._colours),
+        }
         self._client.log_batch(
             run_id,
             metrics=[Metric(name, value, now, step) for name, value, step in entries.metrics(result)],

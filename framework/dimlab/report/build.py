@@ -1,0 +1,127 @@
+"""Writes the page and the files beside it."""
+
+import re
+import warnings
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment
+from matplotlib import rc_context
+
+from dimlab.report.contents import Part, sections
+from dimlab.report.merge import as_one_study
+from dimlab.report.standing import Standing, caution, counted, listed, overall_answer
+from dimlab.report.table import Table
+from dimlab.scores.result import RunResult
+from dimlab.scores.tables import Results
+from dimlab.sinks.folder import Folder
+from dimlab.sinks.ranking import method_of, rankings
+from dimlab.tracking.location import Location
+from dimlab.tracking.reports import attach
+
+ILLUSTRATED = 12  # rankings that get figures
+_PAGE, _FILES = "report.html", "report"
+_WRITTEN = f"{_FILES}/.written"  # the last report's files, so that a new one leaves none of them stale
+_DPI, _SHOWN_DPI = 150, 100
+# Users' text is never mathematics, and journals refuse matplotlib's default Type 3 fonts.
+_STYLE: dict[Any, Any] = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42}
+
+
+def write_report(
+    results: Results | Sequence[RunResult], output: str | Path, *, figures: int = ILLUSTRATED
+) -> Path:
+    """Write `report.html` and `report/` in the folder `output`, and return the page's path.
+
+    results: those of `compare`, or a list of runs from several calls.
+    figures: how many rankings get figures.
+    """
+    runs = results.runs if isinstance(results, Results) else as_one_study(results)
+    output = Path(output)
+    folder, exports = Folder(output), _Exports(Folder(output))
+    folder.prepare(_FILES)
+    standings = [Standing(title, [*map(_by_method, ranked)]) for title, ranked in rankings(runs).items()]
+    with rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        shown = [
+            section._asdict() | {"parts": [exports.add(part, section.prefix) for part in section.parts]}
+            for section in sections(runs, standings, figures)
+        ]
+    statuses = Counter(run.status for run in runs)
+    missing = [f"{counted(statuses[s], 'run')} {s}" for s in ("failed", "skipped") if statuses[s]]
+    page = _template().render(
+        title=listed(list(dict.fromkeys(str(run.names["dataset"]) for run in runs))),
+        answer=overall_answer(standings),
+        caution=caution(standings) + (f" Not ranked: {listed(missing)}." if missing else ""),
+        sections=shown,
+    )
+    with folder.writing(_PAGE) as file:
+        file.write(page.encode(errors="backslashreplace"))
+    exports.finish()
+    return output / _PAGE
+
+
+def log_report(page: Path, runs: Sequence[RunResult], store: Location) -> list[RunResult]:
+    """Attach the page to the best run of each ranking, and return those that the store holds."""
+    return attach(store, page, [ranked[0] for ranked in rankings(runs).values()] or runs[:1])
+
+
+def _by_method(run: RunResult) -> RunResult:
+    return replace(run, names=run.names | {"run": method_of(run)})  # the ranking's title says the rest
+
+
+class _Exports:
+    """The folder of tables and figures."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._stems: Counter[str] = Counter()
+        self._names: list[str] = []
+
+    def add(self, part: Part, prefix: str) -> Any:
+        """Write the part's files, and return what the page shows of it."""
+        if isinstance(part, str):
+            return part
+        shown: dict[str, Any] = {"stem": self._stem(prefix, part.name)}
+        if isinstance(part, Table):
+            shown |= {"table": part, "files": part.exports()}
+        else:
+            shown |= {"title": part.title, "caption": part.caption, "files": {}}
+            shown["width"] = round(part.figure.get_figwidth() * _SHOWN_DPI)
+            for suffix in ("png", "pdf"):
+                part.figure.savefig(image := BytesIO(), format=suffix, dpi=_DPI)
+                part.figure.set_layout_engine("none")  # laid out once is enough
+                shown["files"][suffix] = image.getvalue()
+        for suffix, content in shown["files"].items():
+            self._names.append(f"{shown['stem']}.{suffix}")
+            with self._folder.writing(f"{_FILES}/{self._names[-1]}") as file:
+                file.write(content)
+        return shown
+
+    def finish(self) -> None:
+        """Remove what only the last report wrote. Files that users put there stay."""
+        listing = self._folder.path / _WRITTEN
+        stale = set(listing.read_text("ascii", "replace").split() if listing.is_file() else ()) - {
+            *self._names
+        }
+        with self._folder.writing(_WRITTEN) as file:
+            for path in listing.parent.iterdir():
+                if path.name in stale:
+                    path.unlink()
+            file.write("\n".join(self._names).encode())
+
+    def _stem(self, prefix: str, name: str) -> str:
+        stem = "-".join(re.findall("[a-z0-9]+", f"{prefix[:60]} {name[:60]}".lower()))
+        self._stems[stem] += 1
+        return stem if self._stems[stem] == 1 else f"{stem}_{self._stems[stem]}"
+
+
+def _template() -> Any:
+    environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["base64"] = lambda content: b64encode(content).decode()
+    return environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))

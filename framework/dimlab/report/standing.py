@@ -1,0 +1,192 @@
+"""One ranking with its statistics: the answer in words, and the tables behind it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from math import isnan
+
+from dimlab.errors import InputError
+from dimlab.registry.catalogue import lookup
+from dimlab.report.table import Table
+from dimlab.scores.result import RunResult
+from dimlab.sinks.text import printable
+from dimlab.statistics import Verdict, against_best, interval
+
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    title: str
+    runs: Sequence[RunResult]  # best first
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        return against_best(self.runs)
+
+    @cached_property
+    def tied(self) -> list[bool]:
+        """Which runs are not shown to be worse than the best, that one included."""
+        return [verdict.tied_with_best for verdict in self.verdicts]
+
+    @cached_property
+    def ranks(self) -> list[int]:
+        scores = [round(float(run.selected.mean()), 12) for run in self.runs]
+        return [scores.index(score) + 1 for score in scores]
+
+    def answer(self) -> str:
+        best, *others = self.runs
+        dim, bounds = best.numbers()["selected_dim"], _interval(best)
+        score = f"{best.selected.mean():.1%}" + (f" (95% interval {bounds}%)" if bounds else "")
+        score += f" with {counted(int(dim), 'dimension')}"
+        if not others:
+            return f"On {self.title}, {best.label} scored {score}."
+        ties = [run.label for run, tied in zip(others, self.tied[1:], strict=True) if tied]
+        rivals = f"{counted(len(ties), 'other run')}" if len(ties) > _MOST_NAMED else listed(ties)
+        verdict = f"but {rivals} cannot be told from it" if ties else "significantly above every other run"
+        top = "shared the highest score" if self.ranks[1] == 1 else "scored highest"
+        return f"On {self.title}, {best.label} {top} of {len(self.runs)} runs on the test rows, {score}, {verdict}."
+
+    def leaderboard(self) -> Table:
+        rows = []
+        for run, rank, verdict, tied in zip(self.runs, self.ranks, self.verdicts, self.tied, strict=True):
+            numbers, is_best = run.numbers(), run is self.runs[0]
+            rows.append(
+                {
+                    "Rank": str(rank),
+                    "Run": run.label,
+                    "Accuracy (%)": f"{100 * numbers['selected_accuracy']:.2f}",
+                    "95% interval": _interval(run),
+                    "Against the best": "best" if is_best else _mark(verdict, tied),
+                    "p": "" if is_best or _untested(verdict) else _p(verdict.p_value),
+                    "Dim": str(numbers["selected_dim"]),
+                    "Balanced (%)": f"{100 * numbers['balanced_accuracy']:.2f}",
+                    "Test peak (%)": f"{100 * numbers['peak_accuracy']:.2f}",
+                    "Peak dim": str(numbers["peak_dim"]),
+                    "Seconds": f"{numbers['seconds']:.3f}",
+                }
+            )
+        tests = listed(sorted({verdict.test for verdict in self.verdicts[1:] if not _untested(verdict)}))
+        caption = (
+            f"Accuracy is on the test rows of {counted(len(self.runs[0].splits), 'split')}, at a dimension chosen "
+            "without them; Dim is the median choice. Balanced is the mean of the classes' accuracies. "
+            "The test peak is the top of the test curve, which flatters."
+        )
+        if tests:
+            caption += " Tied: it cannot be told from the best, which is no proof that they are equal. "
+            caption += f"The test behind p: {tests}, with Holm's correction for all pairs of runs."
+        return Table("leaderboard", "Leaderboard", caption, rows, self.tied)
+
+    def choices(self) -> Table | None:
+        rows = [
+            {"Run": run.label, "Splits": str(count), "Of": str(len(run.splits)), "Chosen": keys}
+            for run in self.runs
+            for keys, count in run.choices()
+        ]
+        caption = "Each split chose on its own training rows. The settings are keys of dimlab run."
+        return Table("choices", "What the searches chose", caption, rows) if rows else None
+
+
+def overall_answer(standings: Sequence[Standing]) -> str:
+    if not standings:
+        return "No run finished, so there is no answer."
+    if len(standings) == 1:
+        return standings[0].answer()
+    wins: dict[str, int] = defaultdict(int)
+    for standing in standings:
+        for run, rank in zip(standing.runs, standing.ranks, strict=True):
+            wins[run.label] += rank == 1 and len(standing.runs) > 1
+    contests, most = [s for s in standings if len(s.runs) > 1], max(wins.values())
+    if not contests:
+        return f"Each of the {len(standings)} data sets and protocols has one run, so nothing is ranked."
+    leaders = [label for label, count in wins.items() if count == most]
+    clear = sum(sum(standing.tied) == 1 for standing in contests)
+    ties = {
+        0: "but no ranking has a winner that can be told from all its rivals",
+        len(contests): "and every ranking's winner is significantly above its rivals",
+    }.get(clear, f"but the winner can be told from all its rivals in only {clear} of the {len(contests)}")
+    each = " each" * (len(leaders) > 1)
+    return (
+        f"{listed(leaders)}{each} had the highest score on the test rows, alone or shared, "
+        f"in {most} of {counted(len(contests), 'ranking')}, {ties}."
+    )
+
+
+def caution(standings: Sequence[Standing]) -> str:
+    if any(len(standing.runs) > 1 for standing in standings):
+        return (
+            "The best run was picked on test rows, so its score and its interval are a little optimistic. "
+            "For an unbiased figure, let tune=full or reducer=auto do the choosing in a single run."
+        )
+    return "No test row took part in a fit or a choice." if standings else "The reasons are below."
+
+
+def overview(standings: Sequence[Standing]) -> Table:
+    rows = [
+        {
+            "Data set and protocol": standing.title,
+            "Best run": standing.runs[0].label,
+            "Accuracy (%)": f"{100 * standing.runs[0].selected.mean():.2f}",
+            "95% interval": _interval(standing.runs[0]),
+            "Tied with it": str(sum(standing.tied) - 1),
+            "Runs": str(len(standing.runs)),
+        }
+        for standing in standings
+    ]
+    caption = (
+        "Runs are ranked only against those that were tested on the same rows. Each ranking follows below."
+    )
+    return Table("overview", "The best of each ranking", caption, rows)
+
+
+def remarks(runs: Sequence[RunResult]) -> Table | None:
+    """Each distinct reason or note once, with the runs that have it."""
+    labels: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for status, kind in (("failed", "Failed"), ("skipped", "Skipped"), ("done", "Note")):
+        for run in (run for run in runs if run.status == status):
+            for remark in dict.fromkeys(filter(None, (run.reason, *run.notes))):
+                labels[kind, remark].append(run.label)
+    rows = [
+        {"Kind": kind, "Runs": listed(names, 12), "Remark": printable(remark, 1000)}
+        for (kind, remark), names in labels.items()
+    ]
+    caption = "Failed and skipped runs are in no ranking."
+    return Table("remarks", "What to know about these runs", caption, rows) if rows else None
+
+
+def credits(runs: Sequence[RunResult]) -> list[str]:
+    lines = []
+    for name in dict.fromkeys(run.config.get("dataset", {}).get("name", "") for run in runs):
+        with suppress(InputError):  # the user's own data, or a plugin that is not installed here
+            source = lookup("dataset", name).cls
+            if words := " ".join(getattr(source, part, "") for part in ("credit", "terms")).strip():
+                lines.append(f"{name}: {words}")
+    return lines
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def _interval(run: RunResult) -> str:
+    bounds = interval(run)
+    return f"{100 * bounds[0]:.1f} to {100 * bounds[1]:.1f}" if bounds else ""
+
+
+def _untested(verdict: Verdict) -> bool:
+    return isnan(verdict.p_value)
+
+
+def _mark(verdict: Verdict, tied: bool) -> str:
+    return "untested" if _untested(verdict) else "tied" if tied else "worse"
+
+
+def _p(value: float) -> str:
+    return "<0.001" if value < 0.001 else f"{value:.3f}"

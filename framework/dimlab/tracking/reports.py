@@ -1,0 +1,108 @@
+"""Reports and MLflow: finds a study's runs again, attaches a page to them, and reads their records back."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from dimlab.errors import InputError, unknown
+from dimlab.reading.locate import cache_folder
+from dimlab.scores.record import from_record, to_json
+from dimlab.scores.result import RunResult
+from dimlab.tracking.client import connect, explained
+from dimlab.tracking.entries import RECORD
+from dimlab.tracking.location import Location, locate
+from dimlab.tracking.settings import Tracking
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+FINGERPRINT = "fingerprint"  # the tag by which a result's MLflow run is found
+
+
+def fingerprint(result: RunResult) -> str:
+    # The timings tell a repeat of a study from the original.
+    # Names are left out, as a report on several studies renames runs.
+    identity = [result.config, result.data_digest, [s.seconds for s in result.splits]]
+    return hashlib.sha256(to_json(identity).encode()).hexdigest()[:32]
+
+
+def remember(location: Location) -> str:
+    """The store's address without credentials, for an output folder to keep."""
+    if location.database:
+        return f"sqlite:///{location}"
+    with suppress(OSError):  # then the report will ask for tracking.uri
+        _mark(str(location)).parent.mkdir(parents=True, exist_ok=True)
+        _mark(str(location)).touch()
+    return str(location)
+
+
+def recall(address: str) -> Location | None:
+    """The store at a remembered address, unless it is gone or is a server that this user never logged to.
+
+    A folder may come from anyone, and must not steer MLflow's credentials to a server of its choosing.
+    """
+    location = locate(Tracking(address))
+    if location.database:
+        return location if location.database.is_file() else None
+    usual = Location(os.environ.get("MLFLOW_TRACKING_URI", ""), None)
+    if str(usual) == address:
+        return usual
+    return location if _mark(address).exists() else None
+
+
+def _mark(address: str) -> Path:
+    return cache_folder() / "stores" / hashlib.sha256(address.encode()).hexdigest()
+
+
+def attach(location: Location, page: Path, results: Sequence[RunResult]) -> list[RunResult]:
+    """Make the page an artifact of these results' runs, and return those that the store has.
+
+    It adds no run, and a second page replaces the first.
+    """
+    client, found = _existing(location), []
+    with explained(location):
+        experiments = [each.experiment_id for each in _all(client.search_experiments)]
+        for result in results:
+            query = f"tags.{FINGERPRINT} = '{fingerprint(result)}'"
+            for run in client.search_runs(experiments, query, max_results=1):
+                client.log_artifact(run.info.run_id, str(page))
+                client.set_tag(run.info.run_id, "report", page.name)
+                found.append(result)
+    return found
+
+
+def read_experiment(location: Location, name: str) -> list[RunResult]:
+    """The results that dimlab logged there, oldest first. Deleted and unfinished runs are left out."""
+    client, results = _existing(location), []
+    with explained(location), TemporaryDirectory() as folder:
+        experiments = {each.name: each.experiment_id for each in _all(client.search_experiments)}
+        if name not in experiments:
+            raise unknown("experiment", name, experiments)
+        for run in _all(client.search_runs, [experiments[name]], order_by=["attributes.start_time ASC"]):
+            if "data_digest" in run.data.tags and run.info.status in ("FINISHED", "FAILED"):
+                record = Path(client.download_artifacts(run.info.run_id, RECORD, folder))
+                results.append(from_record(record.read_bytes(), f"The record of run {run.info.run_id}"))
+    if not results:
+        raise InputError(f"The experiment {name!r} has no run of dimlab's. Add some with `dimlab run`.")
+    return results
+
+
+def _existing(location: Location) -> "MlflowClient":
+    if location.database and not location.database.is_file():
+        raise InputError(
+            f"There is no MLflow store at {location}. Name one with tracking.uri=sqlite:///FILE."
+        )
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    return connect(location)
+
+
+def _all(search: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
+    page = search(*arguments, **options)
+    yield from page
+    while page.token:
+        page = search(*arguments, **options, page_token=page.token)
+        yield from page
