@@ -1,0 +1,57 @@
+"""Pictures of a ranking's best runs: confusion matrices, embeddings, basis images and maps."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from dimlab.components.dataset import Data
+from dimlab.errors import DimlabError
+from dimlab.notes import collect_notes
+from dimlab.report.figure import Exhibit
+from dimlab.report.pictures.basis import basis
+from dimlab.report.pictures.confusion import confusion
+from dimlab.report.pictures.embedding import embedding
+from dimlab.report.pictures.marks import run_name
+from dimlab.report.pictures.refit import Refit, first_split
+from dimlab.report.pictures.scene import scene, scene_map
+from dimlab.scores.result import RunResult
+from dimlab.splits.split import Split
+
+__all__ = ["exhibits", "scene_map"]
+
+PICTURED = 3
+
+
+def exhibits(
+    ranked: Sequence[RunResult], data: Data | None = None, near: Path | None = None
+) -> Iterator[Exhibit | str]:
+    """The pictures of one ranking's best runs. A string says why some are absent.
+
+    data: the runs' data, if it cannot be read from where their config says.
+    near: the results' folder. A relative path is also tried from there and from the folders above.
+    """
+    best = ranked[:PICTURED]
+    for place, run in enumerate(best, start=1):
+        yield confusion(run, f"confusion-{place}")
+    if not best:
+        return
+    try:
+        data, split = first_split(best[0], data, near)
+    except DimlabError as error:
+        yield f"Embeddings, basis images and maps are left out. {error}"
+        return
+    for place, run in enumerate(best, start=1):
+        try:
+            yield from _of_refit(run, data, split, place)
+        except DimlabError as error:
+            yield f"{run_name(run)} cannot be fitted again for its pictures. {error}"
+
+
+def _of_refit(run: RunResult, data: Data, split: Split, place: int) -> list[Exhibit | str]:
+    with collect_notes():  # the run has reported them
+        refit = Refit.of(run, data, split)
+        pictures: list[Exhibit | str] = [embedding(refit, f"embedding-{place}")]
+        if data.image_shape is not None:
+            pictures.append(basis(refit, f"basis-{place}"))
+        if data.scene is not None:
+            pictures.append(scene(refit, f"map-{place}"))
+    return pictures

@@ -1,0 +1,57 @@
+"""A projection's axes as images, such as eigenfaces."""
+
+from math import ceil
+
+import numpy as np
+
+from dimlab.fit.preprocess import SignedRoot
+from dimlab.numerics.maps import Centred, Chained, Features, Map, Unchanged, UnitLength
+from dimlab.numerics.rows import Array
+from dimlab.report.figure import Exhibit
+from dimlab.report.pictures.marks import run_name, titled_figure
+from dimlab.report.pictures.refit import Refit
+
+_MOST_IMAGES = 16
+_COLUMNS = 8
+
+
+def basis(refit: Refit, name: str) -> Exhibit | str:
+    shape, model, size = refit.data.image_shape, refit.model, refit.model.dim
+    assert shape is not None
+    features = Chained(model.preprocess.function, model.reducer.function)
+    weights = pixel_weights(features, np.eye(size, min(size, _MOST_IMAGES)))
+    if weights is None or not refit.pipeline.reducer.resizable:
+        return f"{run_name(refit.run)} has no basis images: it is no linear projection of the pixels."
+    count = weights.shape[1]
+    columns, rows = min(count, _COLUMNS), ceil(count / _COLUMNS)
+    height = 1.25 * float(np.clip(shape[0] / shape[1], 0.3, 2)) + 0.35
+    figure = titled_figure(refit.run, max(1.35 * columns, 5), rows * height + 0.4)
+    for index, axis in enumerate(weights.T):
+        # A few extreme pixels would leave the rest a flat grey.
+        reach = np.quantile(np.abs(axis), 0.995) or np.abs(axis).max() or 1
+        image = np.clip(0.5 + axis.reshape(shape) / (2 * reach), 0, 1)
+        axes = figure.add_subplot(rows, columns, index + 1)
+        axes.imshow(image, cmap="gray", vmin=0, vmax=1)
+        axes.set_title(str(index + 1), fontsize=9)
+        axes.set_axis_off()
+    which = "each dimension" if count == size else f"the first {count} of {size:,} dimensions"
+    caption = (
+        f"Each pixel's weight in {which}: light is positive, dark is "
+        f"negative, and each image has its own scale. {refit.provenance}"
+    )
+    return Exhibit(name, f"Basis images: {run_name(refit.run)}", caption, figure)
+
+
+def pixel_weights(features: Features, weights: Array) -> Array | None:
+    """Weights on the output of `features`, as weights on its input. None if it is not linear."""
+    match features:
+        case Unchanged() | UnitLength() | SignedRoot():  # a normalised image is still an image
+            return weights
+        case Centred(scale=scale):
+            return weights if scale is None else weights / np.reshape(scale, (-1, 1))
+        case Map():
+            return pixel_weights(features.features, features.weights @ weights)
+        case Chained():
+            inner = pixel_weights(features.second, weights)
+            return None if inner is None else pixel_weights(features.first, inner)
+    return None

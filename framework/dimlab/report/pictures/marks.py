@@ -1,0 +1,39 @@
+"""Class names and marks, which must be legible without colour and never read as formulas."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+
+from dimlab.scores.result import RunResult
+from dimlab.sinks.text import printable
+
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+def class_name(label: Any) -> str:
+    return printable(str(label), 25)
+
+
+def run_name(run: RunResult) -> str:
+    return printable(run.label, 70)
+
+
+def titled_figure(run: RunResult, width: float, height: float) -> Figure:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    figure.suptitle(printable(run.label, int(9 * width)), fontsize=11, **LITERAL)
+    return figure
+
+
+def add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
+    legend = figure.legend(
+        [mark for mark, _ in entries],
+        ["name"] * len(entries),  # matplotlib may drop a name that starts with an underscore
+        loc="outside right center",
+        ncols=1 + (len(entries) - 1) // 21,
+        frameon=False,
+        fontsize=9,
+    )
+    for text, (_, name) in zip(legend.get_texts(), entries, strict=True):
+        text.set(text=name, **LITERAL)

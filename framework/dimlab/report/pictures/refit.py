@@ -1,0 +1,146 @@
+"""From a record back to a fitted model. Records hold no rows, so the data is read again."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import chdir, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dimlab.components.dataset import Data
+from dimlab.config.tree import Tree, with_value
+from dimlab.errors import DimlabError, InputError
+from dimlab.fit.search import Pipeline
+from dimlab.models import Model, fit_pipeline
+from dimlab.numerics.rows import Array
+from dimlab.registry.catalogue import entries, make
+from dimlab.scores.result import RunResult, as_keys
+from dimlab.splits.protocols import CrossValidator, Protocol
+from dimlab.splits.split import Split
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    """What a run chose on its first split, fitted on that split's training rows."""
+
+    run: RunResult
+    data: Data
+    split: Split
+    pipeline: Pipeline
+    model: Model
+
+    @classmethod
+    def of(cls, run: RunResult, data: Data, split: Split) -> "Refit":
+        first = run.splits[0]
+        pipeline = _chosen_pipeline(run.config, first.chosen)
+        model = fit_pipeline(data, split.train, pipeline, first.selected_dim, run.config["seed"])
+        return cls(run, data, split, pipeline, model)
+
+    def classify(self, X: Array) -> Array:
+        """Each row's predicted class, as a position in the data set's."""
+        return np.searchsorted(self.data.classes, self.model.predict(X))
+
+    @cached_property
+    def predicted(self) -> Array:
+        return self.classify(self.data.X[self.split.test])
+
+    @property
+    def provenance(self) -> str:
+        """For a caption. It owns up to any difference from what was scored."""
+        first = self.run.splits[0]
+        text = f"Refitted on the first split's {len(self.split.train):,} training rows"
+        text += f", with its choice of {as_keys(first.chosen)}." if first.chosen else "."
+        if differing := np.count_nonzero(self.predicted != first.predicted):
+            text += f" This fit and the scored one differ on {differing:,} of {len(first.truth):,} test rows."
+        return text
+
+
+def first_split(run: RunResult, data: Data | None, near: Path | None = None) -> tuple[Data, Split]:
+    """The run's data and its first split. Relative paths may also start at `near` or a folder above it."""
+    has_path = any(run.config.get(kind, {}).get("path") for kind in ("dataset", "protocol"))
+    others = [near.resolve(), *near.resolve().parents] if near and has_path else []
+    try:
+        return _redrawn(run, data)
+    except DimlabError:
+        for folder in others:
+            with suppress(DimlabError, OSError), chdir(folder):
+                return _redrawn(run, data)
+        raise
+
+
+def _redrawn(run: RunResult, data: Data | None) -> tuple[Data, Split]:
+    with _offline():
+        data = _loaded(run) if data is None else data
+        if data.digest != run.data_digest:
+            raise InputError("The data is not what the run was scored on. Run it again to see them.")
+        split = _protocol(run.config["protocol"]).splits(data, np.random.default_rng(run.config["seed"]))[0]
+    if not np.array_equal(split.test, run.splits[0].test_rows):
+        raise InputError("The protocol no longer gives the run's first split. Run it again to see them.")
+    return data, split
+
+
+def _protocol(node: Tree) -> Protocol:
+    if node["name"] != "cv":
+        protocol: Protocol = _component("protocol", node)
+        return protocol
+    if not node["cv"].isdigit():
+        raise InputError("A record cannot hold the `cv` given to `compare`. Give it a number or a protocol.")
+    return CrossValidator(cv=int(node["cv"]))
+
+
+def _loaded(run: RunResult) -> Data:
+    node = run.config.get("dataset", {})
+    if node.get("name") not in entries("dataset"):
+        raise InputError(
+            "The run's rows were given to `compare`, or came from a plugin that is not installed. "
+            "In Python, pass them as `data`."
+        )
+    dataset = _component("dataset", node)
+    try:
+        data: Data = dataset.load()
+    except (DimlabError, OSError) as error:
+        if node.get("path"):
+            raise InputError(f"The data cannot be read where the run found it. {error}") from error
+        raise InputError(
+            f"There is no intact copy of {node['name']} here, and a report downloads nothing. "
+            "Set DIMLAB_DATA to the folder that holds it."
+        ) from error
+    return data
+
+
+@contextmanager
+def _offline() -> Iterator[None]:
+    before = os.environ.get("DIMLAB_OFFLINE")
+    os.environ["DIMLAB_OFFLINE"] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["DIMLAB_OFFLINE"]
+        else:
+            os.environ["DIMLAB_OFFLINE"] = before
+
+
+def _chosen_pipeline(config: Tree, chosen: Mapping[str, Any]) -> Pipeline:
+    if "reducer" in chosen:  # the candidate brings its own kernel, or none
+        config = {key: node for key, node in config.items() if key != "kernel"}
+    elif kernel := config["reducer"].get("kernel"):  # `compare` records it inside the reducer
+        if isinstance(kernel, dict) or any(key.startswith("kernel") for key in chosen):
+            config = config | {"kernel": kernel if isinstance(kernel, dict) else {"name": kernel}}
+    for key, value in chosen.items():
+        config = with_value(config, key, value) if "." in key else config | {key: {"name": value}}
+    kernels = {"kernel": _component("kernel", config["kernel"])} if "kernel" in config else {}
+    return Pipeline(
+        _component("preprocess", config["preprocess"]),
+        _component("reducer", config["reducer"] | kernels),
+        _component("classifier", config["classifier"]),
+    )
+
+
+def _component(kind: str, node: Tree) -> Any:
+    if node["name"] not in entries(kind):
+        raise InputError(f"Its {kind}, {node['name']}, is neither built in nor from an installed plugin.")
+    return make(kind, node["name"], **{key: value for key, value in node.items() if key != "name"})
