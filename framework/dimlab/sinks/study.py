@@ -15,6 +15,7 @@ from dimlab.plan.run import Run
 from dimlab.scores.tables import Results
 from dimlab.sinks.folder import Folder
 from dimlab.sinks.leaderboard import leaderboard
+from dimlab.sinks.ranking import rankings
 from dimlab.sinks.text import printable
 from dimlab.tracking.courier import Courier
 from dimlab.tracking.location import locate
@@ -35,6 +36,7 @@ def run_study(runs: Sequence[Run], *, output: Path, n_jobs: int | None, tracking
         folder.write_store(remember(courier.location) if courier else "")
         _plot(results, folder)
         print(leaderboard(results.runs), flush=True)
+        _map(results, runs, folder)
     print(f"\nResults are in {printable(str(output))}", file=sys.stderr)
     if courier:
         if courier.error:
@@ -68,3 +70,17 @@ def _plot(results: Results, folder: Folder) -> None:
 
     with folder.writing("accuracy.png") as file:
         save_plot(results.runs, file)
+
+
+def _map(results: Results, runs: Sequence[Run], folder: Folder) -> None:
+    """The best run of the first ranking on a scene, if there is one."""
+    scenes = {run.data.digest: run.data for run in runs if run.data.scene}
+    winners = (ranked[0] for ranked in rankings(results.runs).values())
+    if best := next((run for run in winners if run.data_digest in scenes), None):
+        from dimlab.report.pictures import scene_map
+
+        try:
+            with folder.writing("map.png") as file:
+                scene_map(best, scenes[best.data_digest]).savefig(file, format="png", dpi=130)
+        except DimlabError as error:
+            print(f"There is no map.png. {printable(str(error))}", file=sys.stderr)
