@@ -36,6 +36,27 @@ def made_result(label="pca", curves=((0.5, 0.7, 0.9), (0.7, 0.9, 0.8)), chosen=4
     return RunResult(**content | changes)
 
 
+def result_of_hits(hits, tests, label="pca", grouped=False):
+    """A run that is right on the rows marked in `hits`, with a split for each set of test rows."""
+    hits = np.asarray(hits, dtype=np.int32)
+    splits = tuple(
+        SplitScore(
+            dims=np.array([2]),
+            accuracy=hits[test].mean(keepdims=True),
+            selected_dim=2,
+            validation_accuracy=np.nan,
+            n_train=len(hits) - len(test) or len(hits),
+            test_rows=test,
+            truth=np.ones(len(test), dtype=np.int32),
+            predicted=hits[test],
+            seconds=0.25,
+            grouped=grouped,
+        )
+        for test in tests
+    )
+    return made_result(label, [[0]], splits=splits)
+
+
 def assert_same(actual, expected):
     """Equal in every field, arrays' types included."""
     if is_dataclass(expected):
