@@ -7,7 +7,16 @@ from dimlab.errors import DimlabError, DimlabWarning, InputError, NotApplicable
 from dimlab.tracking.settings import Tracking
 
 if TYPE_CHECKING:
-    from dimlab.api import compare, load_dataset, make_classifier, make_kernel, make_protocol, make_reducer
+    from dimlab.api import (
+        compare,
+        fit,
+        load_dataset,
+        load_model,
+        make_classifier,
+        make_kernel,
+        make_protocol,
+        make_reducer,
+    )
 
 __all__ = [
     "DimlabError",
@@ -16,12 +25,18 @@ __all__ = [
     "NotApplicable",
     "Tracking",
     "compare",
+    "fit",
     "load_dataset",
+    "load_model",
     "make_classifier",
     "make_kernel",
     "make_protocol",
     "make_reducer",
 ]
+
+# A package of the same name would hide the function `fit`. Python binds it here only on its first import.
+import_module("dimlab.fit")
+del globals()["fit"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,8 @@
 """The Python interface. It runs on the same engine as the command."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,7 @@ from dimlab.components.parameters import Parameter
 from dimlab.components.reducer import Reducer
 from dimlab.errors import InputError
 from dimlab.fit.execute import execute
+from dimlab.models import Model, fit_run, read_model
 from dimlab.plan.batches import plan_runs
 from dimlab.plan.run import Dims, Run, Tune, parse_dims, parse_search
 from dimlab.reading.tables import frame_rows
@@ -82,9 +85,68 @@ def compare(
     tracking: true, or a `Tracking`, to log the runs to MLflow.
     """
     Parameter("n_jobs", int | None, None, "").check(n_jobs, "compare")
-    data = X if isinstance(X, Data) else _as_data(X, y)
+    data, protocol = _as_data(X, y), _as_protocol(cv, groups)
+    runs = _runs(data, protocol, preprocess, reducers, classifier, dims, tune, search, seed)
+    plan = plan_runs(runs)
+    store = None
+    if tracking:
+        from dimlab.tracking.store import Store  # MLflow is slow to import
+
+        store = Store(Tracking() if tracking is True else tracking)
+    results = {}
+    for position, result in execute(plan, n_jobs=n_jobs):
+        results[position] = result
+        if store is not None:
+            store.log(result)
+    return Results([results[position] for position in range(len(runs))])
+
+
+def fit(
+    X: Data | ArrayLike | PathLike[str],
+    y: ArrayLike | None = None,
+    reducer: Any = "pca",
+    *,
+    classifier: Any = "knn",
+    dims: int | Iterable[int] | str = "auto",
+    groups: ArrayLike | None = None,
+    preprocess: Any = "auto",
+    tune: Tune = "dims",
+    search: Mapping[str, Any] | None = None,
+    seed: int = 0,
+) -> Model:
+    """Tune one pipeline and fit it, on all the rows or on the training side of a set's own split.
+
+    X, y: rows and their labels; the result of `load_dataset` alone; or a path, and its label column if any.
+    groups: each row's group, which tuning keeps together.
+    """
+    data = _as_data(X, y)
+    if groups is not None:
+        if np.shape(groups) != data.y.shape:
+            raise InputError(f"groups has shape {np.shape(groups)}. Give one for each of {len(data.y)} rows.")
+        data = replace(data, groups=np.asarray(groups))
+    protocol = make("protocol", "auto")
+    [run] = _runs(data, protocol, preprocess, [reducer], classifier, dims, tune, search, seed)
+    return fit_run(run)
+
+
+def load_model(path: str | PathLike[str]) -> Model:
+    """The model that `dimlab fit` or `Model.save` wrote."""
+    return read_model(path)
+
+
+def _runs(
+    data: Data,
+    protocol: Protocol,
+    preprocess: Any,
+    reducers: Any,
+    classifier: Any,
+    dims: int | Iterable[int] | str,
+    tune: Tune,
+    search: Mapping[str, Any] | None,
+    seed: int,
+) -> list[Run]:
     common = {
-        "protocol": _as_protocol(cv, groups),
+        "protocol": protocol,
         "preprocess": _as_component("preprocess", preprocess),
         "classifier": _as_component("classifier", classifier),
         "dims": parse_dims(dims),
@@ -101,23 +163,16 @@ def compare(
         config = {"dataset": {"name": data.name}} | {key: _plain(key, part) for key, part in parts.items()}
         config |= {"search": _plain("search", dict(space.values))} if space.values else {}
         runs.append(Run(label=label, data=data, config=config, search=space, **parts))
-    plan = plan_runs(runs)
-    store = None
-    if tracking:
-        from dimlab.tracking.store import Store  # MLflow is slow to import
-
-        store = Store(Tracking() if tracking is True else tracking)
-    results = {}
-    for position, result in execute(plan, n_jobs=n_jobs):
-        results[position] = result
-        if store is not None:
-            store.log(result)
-    return Results([results[position] for position in range(len(runs))])
+    return runs
 
 
-def _as_data(X: ArrayLike, y: ArrayLike | None) -> Data:
+def _as_data(X: Any, y: Any) -> Data:
+    if isinstance(X, Data):
+        return X
+    if isinstance(X, str | PathLike):
+        return load_dataset("file", path=X, label=y)
     if y is None:
-        raise InputError("compare needs the labels y.")
+        raise InputError("These rows need the labels y.")
     labels = np.asarray(y)
     labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
     if pd.isna(labels).any():

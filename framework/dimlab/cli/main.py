@@ -10,6 +10,9 @@ from dimlab.errors import DimlabError, unknown
 # Each module has `main(argv) -> int`.
 COMMANDS = {
     "run": ("dimlab.cli.run", "Score one pipeline, or a sweep of them"),
+    "fit": ("dimlab.cli.fit", "Tune one pipeline on the training data, and save it"),
+    "predict": ("dimlab.cli.predict", "Label new inputs with a saved model"),
+    "embed": ("dimlab.cli.embed", "Give the coordinates of new inputs under a saved model"),
     "list": ("dimlab.cli.listing", "Show the components and preset experiments"),
     "report": ("dimlab.cli.report", "Write a page that answers the question, with tables and figures"),
     "ui": ("dimlab.cli.ui", "Open the MLflow dashboard on the comparison charts"),

@@ -12,11 +12,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dimlab.components.component import Component
+from dimlab.numerics.kinds import Kinded
 from dimlab.numerics.rows import Array, Rows, TrainingSet, unit_length
 
 
 @dataclass(frozen=True, eq=False)
-class Rule(ABC):
+class Rule(Kinded, ABC):
     """What a classifier has learnt. Its fields are arrays, numbers and text."""
 
     @abstractmethod

@@ -12,7 +12,7 @@ MOST_CATEGORIES = 100  # of one column; rarer ones get no indicator
 
 
 @dataclass(frozen=True, eq=False)
-class Encoded(Features):
+class Encoded(Features, kind="encoded"):
     """The numeric columns with `fills` in their gaps, then an indicator for each of `columns == codes`."""
 
     numeric: Array

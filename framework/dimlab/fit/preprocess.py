@@ -91,7 +91,7 @@ class UnitNorm(Preprocessor):
 
 
 @dataclass(frozen=True, eq=False)
-class SignedRoot(Features):
+class SignedRoot(Features, kind="signed_root"):
     def __call__(self, rows: Rows) -> Array:
         return np.asarray(np.copysign(np.sqrt(np.abs(rows.X)), rows.X))
 

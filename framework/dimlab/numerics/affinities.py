@@ -12,7 +12,7 @@ from dimlab.numerics.rows import Array, Rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Steps(Features):
+class Steps(Features, kind="steps"):
     """The chance of a step to each training row i, in proportion to exp(-d^2 / (s s_i)) times its weight.
 
     scales: s_i. A row's own s is 1, unless a subclass says otherwise.
@@ -43,7 +43,7 @@ class Steps(Features):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class LocalSteps(Steps):
+class LocalSteps(Steps, kind="local_steps"):
     """Each row has the scale of its own neighbourhood."""
 
     k: int

@@ -11,7 +11,7 @@ from dimlab.numerics.rows import Array, Rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class AnchoredMap(Map):
+class AnchoredMap(Map, kind="anchored"):
     """A map, plus its error at the nearest training row, which fades to 0 where another is as near.
 
     So the map stays continuous: a training row with a little noise lands near that row's coordinates.

@@ -83,7 +83,7 @@ def _opened(train: Rows, graph: Graph) -> Graph:
 
 
 @dataclass(frozen=True, eq=False)
-class Barycentric(Features):
+class Barycentric(Features, kind="barycentric"):
     """A row's sum-to-one weights on its `k` nearest training rows.
 
     The ridge on the nearest fades once it is twice as near as the next. So the weights pass continuously

@@ -26,7 +26,7 @@ def squared_geodesics(train: Rows, lengths: Graph) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Geodesics(Features):
+class Geodesics(Features, kind="geodesics"):
     """A row's squared geodesic to each training row i: min over its links j of length(x, j) + G_ji."""
 
     train: Rows

@@ -6,11 +6,12 @@ from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
+from dimlab.numerics.kinds import Kinded
 from dimlab.numerics.rows import Array, Rows, blocks, unit_length
 
 
 @dataclass(frozen=True, eq=False)
-class Features(ABC):
+class Features(Kinded, ABC):
     """A function of each row on its own. Its fields are arrays, numbers, rows, kernels or other features."""
 
     sparse: ClassVar[bool] = False  # its matrix is sparse, so any number of rows can be mapped at once
@@ -32,13 +33,13 @@ class Features(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Unchanged(Features):
+class Unchanged(Features, kind="unchanged"):
     def __call__(self, rows: Rows) -> Array:
         return rows.X
 
 
 @dataclass(frozen=True, eq=False)
-class Centred(Features):
+class Centred(Features, kind="centred"):
     """(x - origin) / scale"""
 
     origin: Array
@@ -52,13 +53,13 @@ class Centred(Features):
 
 
 @dataclass(frozen=True, eq=False)
-class UnitLength(Features):
+class UnitLength(Features, kind="unit_length"):
     def __call__(self, rows: Rows) -> Array:
         return unit_length(rows.X)
 
 
 @dataclass(frozen=True, eq=False)
-class Chained(Features):
+class Chained(Features, kind="chained"):
     """second(first(x))"""
 
     first: Features
@@ -77,7 +78,7 @@ class Similarity(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class KernelValues(Features):
+class KernelValues(Features, kind="kernel_values"):
     """k(x, y) for each training row y. With `centring`, up to terms that centring removes."""
 
     kernel: Similarity
@@ -89,7 +90,7 @@ class KernelValues(Features):
 
 
 @dataclass(frozen=True, eq=False)
-class Map(Features):
+class Map(Features, kind="linear"):
     """features(x) @ weights - offset"""
 
     features: Features

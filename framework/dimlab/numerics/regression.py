@@ -12,7 +12,7 @@ from dimlab.numerics.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
-class GaussianWeights(Features):
+class GaussianWeights(Features, kind="gaussian_weights"):
     """exp(-d^2 / (width * d1)^2) on the `k` nearest training rows, scaled to sum to 1.
 
     d1 is the distance to the nearest. So units cancel, no row is too far to be weighed, and the weights

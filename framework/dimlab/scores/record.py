@@ -6,11 +6,10 @@ from dataclasses import fields
 from io import BytesIO
 from math import prod
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
-from zlib import error as CorruptStream
 
 import numpy as np
 
+from dimlab.archive import DAMAGE, read_archive, write_archive
 from dimlab.errors import InputError
 from dimlab.numerics.rows import Array
 from dimlab.scores.result import RunResult, SplitScore
@@ -23,29 +22,22 @@ _CLASSES: dict[str, Any] = {"RunResult": RunResult, "SplitScore": SplitScore}
 def to_record(result: RunResult) -> bytes:
     pools = _Pools()
     header = {"version": VERSION, "result": _encode(result, "result", pools)}
+    arrays = {name: np.concatenate(parts) for name, parts in pools.parts.items()}
     record = BytesIO()
-    with ZipFile(record, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_HEADER, to_json(header))
-        for name, parts in pools.parts.items():
-            member = BytesIO()
-            np.save(member, np.concatenate(parts), allow_pickle=False)
-            archive.writestr(name, member.getvalue())
+    write_archive(record, _HEADER, to_json(header), arrays, compress=True)
     return record.getvalue()
 
 
 def from_record(record: bytes, source: str = "The record") -> RunResult:
     """`source` names the record in errors."""
     try:
-        with ZipFile(BytesIO(record)) as archive:
-            header = json.loads(archive.read(_HEADER))
-            if header["version"] <= VERSION:
-                members = (name for name in archive.namelist() if name != _HEADER)
-                pools = {name: np.load(BytesIO(archive.read(name)), allow_pickle=False) for name in members}
-                result: RunResult = _decode(header["result"], pools)
-                return result
-    except (BadZipFile, CorruptStream, EOFError, KeyError, TypeError, ValueError) as error:
+        header, pools = read_archive(BytesIO(record), _HEADER, VERSION, source)
+        result: RunResult = _decode(header["result"], pools)
+    except InputError:
+        raise
+    except DAMAGE as error:
         raise InputError(f"{source} is damaged ({error}). Run the study again to replace it.") from error
-    raise InputError(f"{source} has the newer format {header['version']}. Upgrade dimlab to read it.")
+    return result
 
 
 def to_json(value: Any, indent: int | None = None) -> str:

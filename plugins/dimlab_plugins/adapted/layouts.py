@@ -24,7 +24,7 @@ from dimlab_plugins.adapted.inputs import steadied
 
 
 @dataclass(frozen=True, eq=False)
-class SteepWeights(Features):
+class SteepWeights(Features, kind="steep_weights"):
     """Sum-to-one weights on the nearest training rows, which fall steeply from the nearest to the sixth.
 
     A layout tears clusters apart, and an even mean of a row's neighbours would land in the gaps.

@@ -13,7 +13,7 @@ from dimlab_plugins.adapted.projections import Unsupervised
 
 
 @dataclass(frozen=True, eq=False)
-class Amounts(Features):
+class Amounts(Features, kind="amounts"):
     """The w >= 0 that minimises |x - w H|, where H' = basis @ triangle.
 
     It is solved exactly for each row: NMF's own `transform` stops on a total over all the rows it is given.

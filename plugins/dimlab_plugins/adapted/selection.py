@@ -21,7 +21,7 @@ from dimlab_plugins.adapted.inputs import varying_columns
 
 
 @dataclass(frozen=True, eq=False)
-class Columns(Features):
+class Columns(Features, kind="columns"):
     positions: Array
 
     def __call__(self, rows: Rows) -> Array:

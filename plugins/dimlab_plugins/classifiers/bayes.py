@@ -9,7 +9,7 @@ from dimlab_plugins.classifiers.units import unit_free
 
 
 @dataclass(frozen=True, eq=False)
-class Gaussians(Rule):
+class Gaussians(Rule, kind="gaussians"):
     """The likeliest class. `means` and `variances` have a row per class."""
 
     scaling: Centred

@@ -25,7 +25,7 @@ from dimlab_plugins.classifiers.nearest import majority
 
 
 @dataclass(frozen=True, eq=False)
-class Thresholds(Rule):
+class Thresholds(Rule, kind="thresholds"):
     """The class that wins most pairs. A tie goes to the one whose worst pair is best."""
 
     margins: Map  # a column for each pair, positive for its first class, in units of the gap between means

@@ -26,7 +26,7 @@ from dimlab_plugins.classifiers.nearest import majority
 
 
 @dataclass(frozen=True, eq=False)
-class Layers(Rule):
+class Layers(Rule, kind="layers"):
     """Rectified layers, and a last one that scores each class."""
 
     scaling: Centred

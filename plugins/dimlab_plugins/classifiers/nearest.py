@@ -21,7 +21,7 @@ from dimlab.authoring import (
 
 
 @dataclass(frozen=True, eq=False)
-class Vote(Rule):
+class Vote(Rule, kind="vote"):
     """The commonest label among the `k` nearest examples. A tied vote goes to the nearer neighbour."""
 
     examples: Array

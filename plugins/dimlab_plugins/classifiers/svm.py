@@ -25,7 +25,7 @@ from dimlab_plugins.kernels import RBF, Linear, Polynomial, Sigmoid
 
 
 @dataclass(frozen=True, eq=False)
-class PairwiseMachines(Rule):
+class PairwiseMachines(Rule, kind="pairwise_machines"):
     """One machine for each pair of classes, in LIBSVM's layout. The class with the most wins is chosen."""
 
     similarity: KernelValues  # to the support vectors, which are sorted by class

@@ -9,7 +9,7 @@ from dimlab.authoring import Array, Classifier, Count, Rows, Rule, Seed, Trainin
 
 
 @dataclass(frozen=True, eq=False)
-class Branches(Rule):
+class Branches(Rule, kind="branches"):
     """Each array has an entry per node. A row goes left if its column is at most the threshold."""
 
     left: Array  # -1 at a leaf

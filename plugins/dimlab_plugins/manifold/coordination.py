@@ -25,7 +25,7 @@ _MOST_FEATURES = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class LocalModels(Features):
+class LocalModels(Features, kind="local_models"):
     """U(x): each model's local coordinates and a 1, times its responsibility for the row."""
 
     principal: Features

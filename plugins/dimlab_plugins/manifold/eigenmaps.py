@@ -28,7 +28,7 @@ from dimlab.authoring import (
 
 
 @dataclass(frozen=True, eq=False)
-class NeighbourShares(Features):
+class NeighbourShares(Features, kind="neighbour_shares"):
     """W(x, i) / d(x) for the `k` nearest training rows. W falls to 0 at the next, so it is continuous."""
 
     train: Rows

@@ -63,7 +63,7 @@ class Isomap(DirectEmbedding):
 
 
 @dataclass(frozen=True, eq=False)
-class ConformalGeodesics(Geodesics):
+class ConformalGeodesics(Geodesics, kind="conformal_geodesics"):
     spacings: Array
 
     def links(self, rows: Rows) -> Neighbours:
@@ -95,7 +95,7 @@ class CIsomap(Isomap):
 
 
 @dataclass(frozen=True, eq=False)
-class GuardedGeodesics(Geodesics):
+class GuardedGeodesics(Geodesics, kind="guarded_geodesics"):
     """No link is shorter than the triangle with the nearest training row allows, so none is a short cut."""
 
     def links(self, rows: Rows) -> Neighbours:

@@ -34,7 +34,7 @@ class MDS(Reducer):
 
 
 @dataclass(frozen=True, eq=False)
-class SmacofMap(Features):
+class SmacofMap(Features, kind="smacof"):
     """A linear trend plus a local correction, with the stress and the step at which the fit ended."""
 
     trend: Features

@@ -1,0 +1,37 @@
+"""`dimlab predict`: the label of each new input, as CSV."""
+
+import csv
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterable
+
+import pandas as pd
+
+from dimlab.models import read_model
+from dimlab.sinks.text import cell
+
+
+def main(argv: list[str]) -> int:
+    parser = model_parser("predict", "Write the label of each input as CSV.")
+    parser.add_argument(
+        "--nearest", type=int, default=0, metavar="K", help="add the K nearest training examples"
+    )
+    args = parser.parse_intermixed_args(argv)
+    return write_csv(read_model(args.model).label_tables(args.inputs, args.nearest))
+
+
+def model_parser(command: str, description: str) -> ArgumentParser:
+    parser = ArgumentParser(prog=f"dimlab {command}", description=description)
+    parser.add_argument("model", metavar="FILE", help="a model from `dimlab fit`")
+    parser.add_argument("inputs", metavar="INPUT", nargs="+", help="an image, folder, zip, table or array")
+    return parser
+
+
+def write_csv(tables: Iterable[pd.DataFrame]) -> int:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    for index, table in enumerate(tables):
+        if index == 0:
+            writer.writerow(table.columns)
+        columns = (c.tolist() if c.dtype.kind in "biuf" else map(cell, c.tolist()) for _, c in table.items())
+        writer.writerows(zip(*columns, strict=True))
+    return 0

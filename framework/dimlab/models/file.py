@@ -1,0 +1,183 @@
+"""The model file, as docs/models.md describes it. Every later release must read what this one writes."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
+from uuid import uuid4
+
+import numpy as np
+
+from dimlab.archive import DAMAGE, read_archive, write_archive
+from dimlab.errors import DimlabError, InputError
+from dimlab.models.inputs import Intake
+from dimlab.models.model import Examples, Model
+from dimlab.models.stages import Origin, Stage
+from dimlab.models.values import NotPlain, Reader, Writer, as_reloaded
+from dimlab.notes import collect_notes
+from dimlab.numerics.rows import Array
+from dimlab.scores.record import to_json
+
+VERSION = 1  # a new kind, or a new field with a default, needs no new version; a change of meaning does
+TOLERANCE = 1e-6  # of the largest coordinate, for a probe's output
+_HEADER = "model.json"
+_REFIT = ("component", "rows", "labels", "seed", "count")
+_STAGES = ("preprocess", "reducer", "classifier")
+
+
+def write_model(model: Model, path: str | PathLike[str]) -> None:
+    target, writer = check_target(path), Writer()
+    examples = model.examples
+    header = {
+        "version": VERSION,
+        "written_by": f"dimlab {version('dimlab')}",
+        "about": model.about,
+        "input": {"width": model.intake.width, "gaps": model.intake.gaps, "recipe": model.intake.recipe},
+        **{role: _stage_entry(role, getattr(model, role), writer) for role in _STAGES},
+        "unit_rows": model.unit_rows,
+        "classes": model.classes,
+        "examples": {
+            "coordinates": writer.write(examples.coordinates),
+            "labels": writer.write(examples.labels),
+            "names": writer.write(examples.names),
+            "cosine": examples.cosine,
+        },
+    }
+    text = to_json(header)
+    _model(json.loads(text), writer.arrays, "The model")  # a file that would not load is never written
+    draft = target.with_name(f".{uuid4().hex}.tmp")
+    with _writing(target):
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                write_archive(file, _HEADER, text, writer.arrays, compress=False)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def check_target(path: str | PathLike[str]) -> Path:
+    """Where the model will go. Raise `InputError` if it cannot, or if another kind of file would be lost."""
+    target = Path(path).expanduser().resolve()
+    with _writing(target):
+        if target.exists() and not (target.is_file() and _may_replace(target)):
+            raise InputError(f"{path} exists and is not a dimlab model. Choose another name for the model.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=target.parent).close()
+    return target
+
+
+def read_model(path: str | PathLike[str]) -> Model:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            try:
+                return _model(*read_archive(file, _HEADER, VERSION, str(path)), str(path))
+            except DimlabError:
+                raise
+            except (*DAMAGE, MemoryError, OSError) as error:
+                if not _starts_as_model(file):
+                    raise InputError(
+                        f"{path} is not a dimlab model. Name a file from `dimlab fit`."
+                    ) from None
+                raise InputError(
+                    f"{path} is truncated or damaged ({error}). Copy it again, or fit it again."
+                ) from error
+    except OSError as error:
+        raise InputError(f"Cannot read the model {path}: {error.strerror}. Check the path.") from error
+
+
+def contains_training_rows(model: Model) -> bool:
+    """Whether its file holds them, whole or in part, or in a form that gives them back."""
+    writer, (n, dim) = Writer(), model.examples.coordinates.shape
+    try:
+        writer.write(model.reducer.function)
+    except NotPlain:
+        return True
+    return bool(writer.used & {"rows", "columns"}) or dim >= min(n - 1, model.intake.width)
+
+
+def _may_replace(target: Path) -> bool:
+    with target.open("rb") as file:
+        return not file.read(1) or _starts_as_model(file)
+
+
+def _starts_as_model(file: IO[bytes]) -> bool:
+    """A zip's first name lies at byte 30, so this holds for a truncated model too."""
+    file.seek(30)
+    return file.read(len(_HEADER)) == _HEADER.encode()
+
+
+@contextmanager
+def _writing(target: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {target}: {error.strerror or error}. Choose a place that you can write to."
+        ) from error
+
+
+def _stage_entry(role: str, stage: Stage, writer: Writer) -> dict[str, Any]:
+    trial, origin = Writer(), stage.origin
+    try:
+        try:
+            trial.write(stage.function)
+        except NotPlain:
+            if origin is None:
+                raise
+            entry = {"refit": {name: writer.write(getattr(origin, name)) for name in _REFIT}}
+        else:
+            entry = {"state": writer.write(stage.function)}
+    except NotPlain as error:
+        raise InputError(
+            f"The model cannot be saved without pickle, as {error}. "
+            f"Use a registered {role} with plain settings."
+        ) from None
+    # Wherever a plugin's code takes part, it may have changed by the time that the file is read.
+    if stage.probes is not None and ("refit" in entry or "component" in trial.used):
+        entry["probes"] = {"inputs": writer.write(stage.probes), "outputs": writer.write(stage(stage.probes))}
+    return entry
+
+
+def _model(header: dict[str, Any], arrays: dict[str, Array], source: str) -> Model:
+    reader, given, known = Reader(arrays, source), header["input"], header["examples"]
+    preprocess, reducer, classifier = (_stage(role, header[role], reader, source) for role in _STAGES)
+    return Model(
+        Intake(given["width"], given["gaps"], given["recipe"]),
+        preprocess,
+        reducer,
+        header["unit_rows"],
+        classifier,
+        np.array(header["classes"]),
+        Examples(*(reader.read(known[name]) for name in ("coordinates", "labels", "names", "cosine"))),
+        header["about"],
+    )
+
+
+def _stage(role: str, entry: dict[str, Any], reader: Reader, source: str) -> Stage:
+    if "refit" in entry:
+        origin = Origin(*(reader.read(entry["refit"][name]) for name in _REFIT))
+        with collect_notes():  # the first fit has made them already
+            function = as_reloaded(origin.embedding().map) if role == "reducer" else origin.rule()
+    else:
+        origin, function = None, reader.read(entry["state"])
+    if origin is None and "probes" not in entry:
+        return Stage(function)
+    inputs, expected = (reader.read(entry["probes"][name]) for name in ("inputs", "outputs"))
+    stage = Stage(function, origin, inputs)
+    found, slack = stage(inputs), TOLERANCE * np.abs(expected).max() if role == "reducer" else 0
+    if found.shape != expected.shape or not np.allclose(found, expected, rtol=0, atol=slack):
+        raise InputError(
+            f"{source} cannot be restored: its {role} no longer gives the outputs that it gave when fitted. "
+            "Either its plugin or library has changed, or it is random in a way that no seed fixes. "
+            "Install the versions that it was fitted with, or fit it again with a repeatable method."
+        )
+    return stage

@@ -1,0 +1,101 @@
+"""From training rows to a model."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dimlab.components.dataset import Data
+from dimlab.fit.choice import Choice, choose, dims_to_try, first_applicable, inner_folds
+from dimlab.fit.curves import Fold
+from dimlab.fit.encoding import encoding
+from dimlab.fit.search import Pipeline
+from dimlab.models.inputs import Intake
+from dimlab.models.model import Examples, Model
+from dimlab.models.stages import Origin, Stage, probes_among
+from dimlab.models.values import as_reloaded
+from dimlab.notes import note
+from dimlab.numerics.maps import Chained
+from dimlab.numerics.rows import Array, TrainingSet
+from dimlab.numerics.sharing import Workspace
+from dimlab.plan.batches import plan_runs
+from dimlab.plan.run import Run
+from dimlab.registry.catalogue import name_of
+from dimlab.splits.automatic import Automatic
+from dimlab.splits.split import Split
+
+MAP_PROBES, RULE_PROBES = 32, 1024  # a label tells less than a row of coordinates
+
+
+def fit_pipeline(data: Data, rows: Array, pipeline: Pipeline, dim: int, seed: int = 0) -> Model:
+    """The pipeline, fitted on these positions of `data`, with `dim` axes or as many as it has."""
+    classes, labels = np.unique(data.labels[rows], return_inverse=True)
+    train = TrainingSet(data.X[rows], labels)
+    with train.workspace:
+        features = pipeline.preprocess.fitted(data, train)
+        if data.kind == "table" and not data.categories and not data.has_gaps:
+            features = Chained(encoding(train, ()), features)  # new rows may have gaps all the same
+    preprocess = Stage(as_reloaded(features))
+
+    origin = Origin(pipeline.reducer, np.ascontiguousarray(preprocess(train.X)), labels, seed, int(dim))
+    embedding = origin.embedding()
+    reducer = Stage(as_reloaded(embedding.map), origin, probes_among(origin.rows, MAP_PROBES))
+    points = np.ascontiguousarray(embedding.finish(embedding.coordinates), dtype=float)
+
+    origin = Origin(pipeline.classifier, points, labels, seed)
+    classifier = Stage(origin.rule(), origin, probes_among(points, RULE_PROBES))
+    positions = np.arange(len(data.y))[rows]
+    names = [data.row_names[at] for at in positions] if data.row_names else positions
+    examples = Examples(points, labels, names, pipeline.classifier.settings().get("metric") == "cosine")
+    about = {
+        "dataset": data.name,
+        "training_rows": len(train),
+        "reducer": name_of("reducer", pipeline.reducer),
+        "classifier": name_of("classifier", pipeline.classifier),
+        "chosen": dict(pipeline.chosen),
+    }
+    return Model(
+        Intake.of(data),
+        preprocess,
+        reducer,
+        embedding.unit_rows,
+        classifier,
+        data.classes[classes],
+        examples,
+        about,
+    )
+
+
+def fit_run(run: Run) -> Model:
+    """Choose as a split of the run does, and fit the choice."""
+    split = _training_side(run)
+    with Workspace() as workspace:
+        outer = Fold(run.data, split, workspace)
+        dims = dims_to_try(run.pipelines, run.dims, outer, run.tune != "none")
+        has_choice = len(dims) > 1 or len(dims[0]) > 1
+        choices = choose(run.pipelines, dims, inner_folds(outer, (run.seed, 0)) if has_choice else [])
+
+    def fit(choice: Choice) -> Model:
+        return fit_pipeline(run.data, split.train, choice.pipeline, choice.dim, run.seed)
+
+    choice, model = first_applicable(choices, fit)
+    accuracy = None if np.isnan(choice.validation_accuracy) else choice.validation_accuracy
+    if has_choice and accuracy is None:
+        note("No inner split is possible, so the default settings and the largest dimension are used.")
+    if run.dims != "auto" and model.dim < min(run.dims):
+        note(f"The reducer has only {model.dim} usable axes here, not {min(run.dims)}.")
+    return replace(model, about=model.about | {"validation_accuracy": accuracy, "config": dict(run.config)})
+
+
+def _training_side(run: Run) -> Split:
+    """A split with no test rows, whose groups are those that the protocol keeps together."""
+    splits, is_test = plan_runs([run]).batches[0].splits, run.data.is_test
+    rows = np.arange(len(run.data.y)) if is_test is None else np.flatnonzero(~is_test)
+    if not isinstance(run.protocol, Automatic):
+        if len(splits) == 1:
+            rows = splits[0].train
+        else:
+            note(
+                f"The protocol has {len(splits)} splits, so it holds no rows back from the model. "
+                "To keep test rows, give one split, as with protocol.repeats=1."
+            )
+    return Split(rows, rows[:0], splits[0].groups)
