@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from made_results import made_result
 from sklearn.decomposition import PCA
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import KFold
@@ -21,6 +20,7 @@ from dimlab.report.pictures.confusion import confusion
 from dimlab.report.pictures.refit import Refit, first_split
 from dimlab.report.pictures.scene import _LUMA, _palette
 from dimlab.sinks.folder import Folder
+from made_results import made_result
 
 HOLDOUT = dimlab.make_protocol("per_class", train=8, repeats=1)
 
@@ -86,8 +86,19 @@ def test_labels_stay_text():
     ],
 )
 def test_the_refit_predicts_as_the_scored_fit(keys):
-    [run] = studied("dataset=digits", "protocol=per_class", "protocol.train=4", "protocol.repeats=1", *keys)
+    np.savez("noise.npz", X=np.random.default_rng(0).random((90, 8)), y=np.arange(90) % 3)
+    [run] = studied("dataset=file", "dataset.path=noise.npz", "protocol=holdout", "dims=[1,2]", *keys)
     np.testing.assert_array_equal(Refit.of(run, *first_split(run, None)).predicted, run.splits[0].predicted)
+
+
+@pytest.mark.parametrize("kernel", ["laplacian", dimlab.make_kernel("laplacian")])
+def test_a_tuned_kernel_from_compare_is_refitted(kernel):
+    data, reducer = blobs(), dimlab.make_reducer("kpca", kernel=kernel)
+    options = {"cv": HOLDOUT, "dims": 2, "tune": "full", "search": {"kernel.gamma": [7.0, 9.0]}}
+    [run] = dimlab.compare(data, reducers=reducer, **options).runs
+    refit = Refit.of(run, *first_split(run, data))
+    assert refit.pipeline.reducer.kernel.gamma == run.splits[0].chosen["kernel.gamma"]
+    np.testing.assert_array_equal(refit.predicted, run.splits[0].predicted)
 
 
 def test_basis_images_and_embedding_are_the_principal_components():

@@ -125,11 +125,13 @@ def _offline() -> Iterator[None]:
 
 
 def _chosen_pipeline(config: Tree, chosen: Mapping[str, Any]) -> Pipeline:
+    inside = config["reducer"].get("kernel")  # where `compare` records it
     if "reducer" in chosen:  # the candidate brings its own kernel, or none
         config = {key: node for key, node in config.items() if key != "kernel"}
-    elif kernel := config["reducer"].get("kernel"):  # `compare` records it inside the reducer
-        if isinstance(kernel, dict) or any(key.startswith("kernel") for key in chosen):
-            config = config | {"kernel": kernel if isinstance(kernel, dict) else {"name": kernel}}
+    elif isinstance(inside, dict):
+        config = config | {"kernel": inside}
+    elif inside and any(key.startswith("kernel") for key in chosen):
+        config = config | {"kernel": {"name": inside}}
     for key, value in chosen.items():
         config = with_value(config, key, value) if "." in key else config | {key: {"name": value}}
     kernels = {"kernel": _component("kernel", config["kernel"])} if "kernel" in config else {}
