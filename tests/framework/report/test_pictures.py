@@ -94,7 +94,7 @@ def test_the_refit_predicts_as_the_scored_fit(keys):
 @pytest.mark.parametrize("kernel", ["laplacian", dimlab.make_kernel("laplacian")])
 def test_a_tuned_kernel_from_compare_is_refitted(kernel):
     data, reducer = blobs(), dimlab.make_reducer("kpca", kernel=kernel)
-    options = {"cv": HOLDOUT, "dims": 2, "tune": "full", "search": {"kernel.gamma": [7.0, 9.0]}}
+    options = {"cv": HOLDOUT, "dims": 2, "tune": "full", "search": {"kernel.gamma": [0.2, 0.3]}}
     [run] = dimlab.compare(data, reducers=reducer, **options).runs
     refit = Refit.of(run, *first_split(run, data))
     assert refit.pipeline.reducer.kernel.gamma == run.splits[0].chosen["kernel.gamma"]

@@ -58,7 +58,7 @@ def scene(refit: Refit, name: str) -> Exhibit:
         if palette is colours:
             _name_regions(axes, classes, names[:_MOST_NAMED])
     keys = [*zip(names[:_MOST_NAMED], colours, strict=False), *_VERDICTS.items()]
-    legend: list[tuple[Artist, str]] = [(Patch(color=tuple(colour)), text) for text, colour in keys]
+    legend: list[tuple[Artist, str]] = [(Patch(color=(r, g, b)), text) for text, (r, g, b) in keys]
     add_legend(figure, legend)
     caption = (
         "Every pixel is classified, labelled or not. White is unlabelled or unused. Each class is darker "
@@ -81,7 +81,7 @@ def _palette(count: int) -> Array:
     """From dark to light in even steps, with far-apart hues for neighbours."""
     hues = hsv_to_rgb(np.column_stack([(0.62 + 0.382 * np.arange(count)) % 1, np.ones((count, 2))]))
     own, wanted = (hues @ _LUMA)[:, None], np.linspace(0.12, 0.88, count)[:, None]
-    return np.where(wanted < own, hues * wanted / own, 1 - (1 - hues) * (1 - wanted) / (1 - own))
+    return np.asarray(np.where(wanted < own, hues * wanted / own, 1 - (1 - hues) * (1 - wanted) / (1 - own)))
 
 
 def _name_regions(axes: Axes, classes: Array, names: list[str]) -> None:
