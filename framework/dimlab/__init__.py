@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         make_kernel,
         make_protocol,
         make_reducer,
+        write_report,
     )
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "make_kernel",
     "make_protocol",
     "make_reducer",
+    "write_report",
 ]
 
 # A package of the same name would hide the function `fit`. Python binds it here only on its first import.

@@ -1,8 +1,9 @@
 """The Python interface. It runs on the same engine as the command."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from dimlab.plan.batches import plan_runs
 from dimlab.plan.run import Dims, Run, Tune, parse_dims, parse_search
 from dimlab.reading.tables import frame_rows
 from dimlab.registry.catalogue import make, name_of
+from dimlab.scores.result import RunResult
 from dimlab.scores.tables import Results
 from dimlab.splits.protocols import CrossValidator, Protocol
 from dimlab.tracking.settings import Tracking
@@ -164,6 +166,34 @@ def _runs(
         config |= {"search": _plain("search", dict(space.values))} if space.values else {}
         runs.append(Run(label=label, data=data, config=config, search=space, **parts))
     return runs
+
+
+def write_report(
+    results: Results | Sequence[RunResult],
+    output: str | Path,
+    X: Data | ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    tracking: Tracking | bool = False,
+) -> Path:
+    """Write `report.html` in the folder `output`, as `dimlab report` does, and return its path.
+
+    results: those of `compare`, or a list of the runs of several calls.
+    X, y: what `compare` was given, for the pictures that need the rows.
+    tracking: as given to `compare`, to attach the page to the runs that it logged.
+    """
+    from dimlab.report import build  # matplotlib is slow to import
+    from dimlab.tracking.location import locate
+
+    data = X if X is None or isinstance(X, Data) else _as_data(X, y)
+    page = build.write_report(results, output, data=data)
+    if tracking:
+        store = locate(Tracking() if tracking is True else tracking)
+        if not build.log_report(page, results.runs if isinstance(results, Results) else results, store):
+            raise InputError(
+                f"{page} is complete, but {store} lacks its runs. Give compare the same tracking."
+            )
+    return page
 
 
 def _as_data(X: Any, y: Any) -> Data:

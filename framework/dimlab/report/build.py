@@ -6,6 +6,7 @@ from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
@@ -14,8 +15,10 @@ from typing import Any
 from jinja2 import Environment
 from matplotlib import rc_context
 
+from dimlab.components.dataset import Data
 from dimlab.report.contents import Part, sections
 from dimlab.report.merge import as_one_study
+from dimlab.report.pictures import exhibits
 from dimlab.report.standing import Standing, caution, counted, listed, overall_answer
 from dimlab.report.table import Table
 from dimlab.scores.result import RunResult
@@ -34,11 +37,16 @@ _STYLE: dict[Any, Any] = {"text.parse_math": False, "text.usetex": False, "pdf.f
 
 
 def write_report(
-    results: Results | Sequence[RunResult], output: str | Path, *, figures: int = ILLUSTRATED
+    results: Results | Sequence[RunResult],
+    output: str | Path,
+    *,
+    data: Data | None = None,
+    figures: int = ILLUSTRATED,
 ) -> Path:
     """Write `report.html` and `report/` in the folder `output`, and return the page's path.
 
     results: those of `compare`, or a list of runs from several calls.
+    data: their data, for the pictures, if it cannot be loaded again by name.
     figures: how many rankings get figures.
     """
     runs = results.runs if isinstance(results, Results) else as_one_study(results)
@@ -50,7 +58,7 @@ def write_report(
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         shown = [
             section._asdict() | {"parts": [exports.add(part, section.prefix) for part in section.parts]}
-            for section in sections(runs, standings, figures)
+            for section in sections(runs, standings, figures, partial(exhibits, data=data, near=output))
         ]
     statuses = Counter(run.status for run in runs)
     missing = [f"{counted(statuses[s], 'run')} {s}" for s in ("failed", "skipped") if statuses[s]]

@@ -1,10 +1,10 @@
 """What the report says, and in what order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from dimlab.report import critical_difference, pictures
+from dimlab.report import critical_difference
 from dimlab.report.cost import cost
 from dimlab.report.dimensions import dimensions
 from dimlab.report.figure import Exhibit
@@ -15,6 +15,7 @@ from dimlab.scores.result import RunResult
 from dimlab.statistics import across_data_sets
 
 Part = Table | Exhibit | str
+Pictures = Callable[[Sequence[RunResult]], Iterable[Part]]
 _MOST_OPEN = 3  # with more rankings than this, only the first is unfolded
 _MOST_HEAT_MAPS = 8
 
@@ -27,14 +28,16 @@ class Section(NamedTuple):
     open: bool = True
 
 
-def sections(runs: Sequence[RunResult], standings: Sequence[Standing], figures: int) -> Iterator[Section]:
+def sections(
+    runs: Sequence[RunResult], standings: Sequence[Standing], figures: int, pictures: Pictures
+) -> Iterator[Section]:
     several = len(standings) > 1
     if several:
         yield Section("All data sets and protocols", _across(runs, standings, figures))
     for place, standing in enumerate(standings):
         yield Section(
             standing.title,
-            _ranking(standing, place < figures),
+            _ranking(standing, place < figures, pictures(standing.runs[:1] if several else standing.runs)),
             prefix=f"{place + 1}-{standing.title}-" if several else "",
             lead=standing.answer() if several else "",
             open=place == 0 or len(standings) <= _MOST_OPEN,
@@ -60,7 +63,7 @@ def _across(runs: Sequence[RunResult], standings: Sequence[Standing], figures: i
     yield from islice(training_sizes([run for s in standings for run in s.runs]), max(figures, 0))
 
 
-def _ranking(standing: Standing, illustrated: bool) -> Iterator[Part]:
+def _ranking(standing: Standing, illustrated: bool, pictures: Iterable[Part]) -> Iterator[Part]:
     yield standing.leaderboard()
     if choices := standing.choices():
         yield choices
@@ -74,4 +77,4 @@ def _ranking(standing: Standing, illustrated: bool) -> Iterator[Part]:
         yield f"Only the first {_MOST_HEAT_MAPS} heat maps are shown, those of the best methods."
     if len(standing.runs) > 1:
         yield cost(standing.runs)
-    yield from pictures.exhibits(standing.runs)
+    yield from pictures

@@ -11,11 +11,7 @@ from dimlab.scores.result import RunResult
 from dimlab.sinks.plot import draw
 from dimlab.statistics import interval
 
-_BANDED = 2  # more bands would hide each other
-_CAPTION = (
-    "Mean test accuracy over the splits. The best two curves have a band, their 95% interval at each dimension. "
-    "The best runs are named, and any others are grey."
-)
+_BANDED = 3  # more bands would hide each other
 
 
 def dimensions(ranked: Sequence[RunResult]) -> Exhibit:
@@ -30,10 +26,15 @@ def dimensions(ranked: Sequence[RunResult]) -> Exhibit:
             axes.vlines(run.dims, low, high, color=line.get_color(), alpha=0.2, linewidth=8)
         bottom, top = min(bottom, low.max()), max(top, high.max() + 0.002)
     axes.set_ylim(bottom, top)
-    return Exhibit("dimensions", "Accuracy against dimension", _CAPTION, figure)
+    spread = "one standard deviation over splits each way" if len(ranked[0].splits) > 1 else "a 95% interval"
+    caption = f"Mean test accuracy. The best runs are named, and the first {_BANDED} have a band: {spread}."
+    return Exhibit("dimensions", "Accuracy against dimension", caption, figure)
 
 
 def band(run: RunResult) -> Array:
-    """The interval's ends at each dimension, were it chosen on every split."""
-    at = (tuple(replace(split, selected_dim=dim) for split in run.splits) for dim in run.dims)
-    return np.array([interval(replace(run, splits=splits)) for splits in at])
+    """The lower and upper edge at each dimension."""
+    if len(run.splits) > 1:
+        mean, spread = run.accuracy.mean(axis=0), run.accuracy.std(axis=0, ddof=1)
+        return np.column_stack([mean - spread, mean + spread]).clip(0, 1)
+    at_each = (replace(run.splits[0], selected_dim=dim) for dim in run.dims)
+    return np.array([interval(replace(run, splits=(split,))) for split in at_each])

@@ -47,7 +47,8 @@ class Standing:
         rivals = f"{counted(len(ties), 'other run')}" if len(ties) > _MOST_NAMED else listed(ties)
         verdict = f"but {rivals} cannot be told from it" if ties else "significantly above every other run"
         top = "shared the highest score" if self.ranks[1] == 1 else "scored highest"
-        return f"On {self.title}, {best.label} {top} of {len(self.runs)} runs on the test rows, {score}, {verdict}."
+        claim = f"{best.label} {top} of {len(self.runs)} runs on the test rows"
+        return f"On {self.title}, {claim}, {score}, {verdict}."
 
     def leaderboard(self) -> Table:
         rows = []
@@ -70,8 +71,9 @@ class Standing:
             )
         tests = listed(sorted({verdict.test for verdict in self.verdicts[1:] if not _untested(verdict)}))
         caption = (
-            f"Accuracy is on the test rows of {counted(len(self.runs[0].splits), 'split')}, at a dimension chosen "
-            "without them; Dim is the median choice. Balanced is the mean of the classes' accuracies. "
+            f"Accuracy is on the test rows of {counted(len(self.runs[0].splits), 'split')}, "
+            "at a dimension chosen without them; Dim is the median choice. "
+            "Balanced is the mean of the classes' accuracies. "
             "The test peak is the top of the test curve, which flatters."
         )
         if tests:
