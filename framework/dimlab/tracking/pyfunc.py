@@ -43,7 +43,8 @@ def save_pyfunc(model: Model | Path, folder: str | PathLike[str]) -> None:
     """`model` may be a file that is already written."""
     if os.path.exists(folder) and not (os.path.isdir(folder) and not os.listdir(folder)):
         raise InputError(f"{folder} exists. Name a new folder for the MLflow model.")
-    os.environ.update(PRIVATE)
+    # MLflow would otherwise copy the project files of the working folder into the model.
+    os.environ.update(PRIVATE, MLFLOW_UV_AUTO_DETECT="false")
     from mlflow import pyfunc
 
     with TemporaryDirectory() as scratch:
