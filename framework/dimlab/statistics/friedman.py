@@ -28,7 +28,7 @@ class Friedman:
 
     @property
     def tied_with_best(self) -> Array:
-        return self.pairwise[0] > RATE
+        return np.asarray(self.pairwise[0] > RATE)
 
     def cliques(self) -> list[tuple[int, int]]:
         """The first and last position of each longest stretch of methods that cannot be told apart."""

@@ -22,7 +22,7 @@ def interval(run: RunResult) -> tuple[float, float] | None:
         return None
     scores, tail = run.selected, RATE / 2
     accuracy = float(scores.mean())
-    rows: float = np.count_nonzero(np.bincount(np.concatenate([split.test_rows for split in run.splits])))
+    rows = float(np.count_nonzero(np.bincount(np.concatenate([split.test_rows for split in run.splits]))))
     if len(scores) > 1 and (variance := corrected_variance(scores, run.splits)) > 0:
         # Korn and Graubard's effective size (1998), which allows for a variance from few splits.
         few_splits = (ndtri(tail) / stdtrit(len(scores) - 1, tail)) ** 2

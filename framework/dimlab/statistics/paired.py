@@ -33,10 +33,10 @@ def against_best(ranked: Sequence[RunResult]) -> list[Verdict]:
 
 def p_value(first: RunResult, second: RunResult) -> float:
     """Two-sided, for equal accuracy. NaN unless the two were tested on the same rows."""
-    rows = [np.concatenate([split.test_rows for split in run.splits]) for run in (first, second)]
-    if len(first.splits) != len(second.splits) or not np.array_equal(*rows):
+    rows, others = [np.concatenate([split.test_rows for split in run.splits]) for run in (first, second)]
+    if len(first.splits) != len(second.splits) or not np.array_equal(rows, others):
         return np.nan
-    leads = np.bincount(rows[0], _credit(first) - _credit(second))
+    leads = np.bincount(rows, _credit(first) - _credit(second))
     if len(first.splits) == 1 or not leads.any():
         return _mcnemar(leads)
     differences = first.selected - second.selected
