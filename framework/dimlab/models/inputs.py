@@ -50,7 +50,7 @@ class Intake:
                 wrong = np.isinf(rows[part]) if self.gaps else ~np.isfinite(rows[part])
                 if wrong.any():
                     raise InputError(
-                        f"Input {names[part][wrong.any(axis=1).argmax()]} has NaN or infinity. "
+                        f"Input {names[part][int(wrong.any(axis=1).argmax())]} has NaN or infinity. "
                         "Remove it or fill in the values."
                     )
                 yield names[part], rows[part]
