@@ -91,7 +91,7 @@ class Model:
             points = self.reducer(self.preprocess(rows))
             if (lost := ~np.isfinite(points).all(axis=1)).any():
                 raise InputError(
-                    f"Input {names[int(lost.argmax())]} gets no finite coordinates. Check its values and units."
+                    f"Input {names[int(lost.argmax())]} gets no finite coordinates. Check its values."
                 )
             yield names, unit_length(points) if self.unit_rows else points
 
