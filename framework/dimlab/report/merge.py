@@ -16,7 +16,7 @@ def as_one_study(runs: Sequence[RunResult]) -> list[RunResult]:
     """Oldest first. A repeated run counts once, and runs that were tested on other rows are ranked apart."""
     runs = list({(to_json(run.config), _rows(run)): run for run in runs}.values())
     specs = label_runs([run.config for run in runs], {key for run in runs for key in run.names})
-    runs = [_named(run, spec.swept) for run, spec in zip(runs, specs, strict=True)]
+    runs = [_named(run, dict(spec.swept)) for run, spec in zip(runs, specs, strict=True)]
     changed: dict[RunResult, RunResult] = {}
     for ranked in rankings(runs).values():
         ranked = [run for run in runs if run in ranked]

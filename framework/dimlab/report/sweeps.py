@@ -94,7 +94,7 @@ def _heat_map(title: str, down: str, across: str, cells: Sequence[tuple[Any, Any
     axes.set_xticks(range(len(columns)), map(_tick, columns), rotation=90 * (len(columns) > 8))
     for row, column in np.argwhere(~np.isnan(scores)) if len(columns) <= _MOST_WRITTEN else ():
         score = scores[row, column]
-        ink = "black" if image.norm(score) > 0.5 else "white"
+        ink = "black" if score > np.mean(image.get_clim()) else "white"
         weight = "bold" if score == np.nanmax(scores) else "normal"
         axes.text(column, row, f"{score:.1f}", ha="center", va="center", color=ink, weight=weight, size=9)
     caption = "Selected accuracy; lighter is better. The best cell is picked on test rows, so it flatters."
