@@ -36,10 +36,6 @@ __all__ = [
     "write_report",
 ]
 
-# A package of the same name would hide the function `fit`. Python binds it here only on its first import.
-import_module("dimlab.fit")
-del globals()["fit"]
-
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `dimlab --help` does not wait for scikit-learn.

@@ -19,7 +19,7 @@ from dimlab.components.kernel import Kernel
 from dimlab.components.parameters import Parameter
 from dimlab.components.reducer import Reducer
 from dimlab.errors import InputError
-from dimlab.fit.execute import execute
+from dimlab.fitting.execute import execute
 from dimlab.models import Model, fit_run, read_model
 from dimlab.plan.batches import plan_runs
 from dimlab.plan.run import Dims, Run, Tune, parse_dims, parse_search

@@ -10,7 +10,7 @@ from dimlab.components.parameters import Bounds, Count, Fraction, NonNegative, P
 from dimlab.components.reducer import Reducer
 from dimlab.components.selection import Selection
 from dimlab.errors import InputError, NotApplicable
-from dimlab.fit.search import Search
+from dimlab.fitting.search import Search
 from dimlab.notes import note
 from dimlab.numerics.affinities import LocalSteps, gaussian_steps, local_scales
 from dimlab.numerics.anchors import anchored

@@ -20,6 +20,6 @@ class Selection(Reducer):
         """Of those that do equally well, the first wins."""
 
     def embed(self, train: TrainingSet, count: int) -> Embedding:
-        from dimlab.fit.choice import best_embedding  # the engine is built on reducers
+        from dimlab.fitting.choice import best_embedding  # the engine is built on reducers
 
         return best_embedding(self.candidates(), train, count)

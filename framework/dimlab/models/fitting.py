@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from dimlab.components.dataset import Data
-from dimlab.fit.choice import Choice, choose, dims_to_try, first_applicable, inner_folds
-from dimlab.fit.curves import Fold
-from dimlab.fit.encoding import encoding
-from dimlab.fit.search import Pipeline
+from dimlab.fitting.choice import Choice, choose, dims_to_try, first_applicable, inner_folds
+from dimlab.fitting.curves import Fold
+from dimlab.fitting.encoding import encoding
+from dimlab.fitting.search import Pipeline
 from dimlab.models.inputs import Intake
 from dimlab.models.model import Examples, Model
 from dimlab.models.stages import Origin, Stage, probes_among

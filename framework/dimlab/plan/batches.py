@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimlab.errors import InputError, unknown
-from dimlab.fit.search import searchable_keys
+from dimlab.fitting.search import searchable_keys
 from dimlab.numerics.sharing import sharing_key
 from dimlab.plan.run import Run
 from dimlab.splits.split import Split

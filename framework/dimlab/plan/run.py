@@ -12,8 +12,8 @@ from dimlab.components.parameters import Parameter, Seed
 from dimlab.components.reducer import Reducer
 from dimlab.components.selection import Selection
 from dimlab.errors import InputError, unknown
-from dimlab.fit.preprocess import Preprocessor
-from dimlab.fit.search import Pipeline, Search
+from dimlab.fitting.preprocess import Preprocessor
+from dimlab.fitting.search import Pipeline, Search
 from dimlab.registry.catalogue import name_of
 from dimlab.splits.protocols import Protocol
 

@@ -11,7 +11,7 @@ from dimlab.components.adapters import Adapter
 from dimlab.components.component import Component
 from dimlab.components.parameters import REQUIRED, parameters_of
 from dimlab.errors import InputError, unknown
-from dimlab.fit.preprocess import PREPROCESSORS
+from dimlab.fitting.preprocess import PREPROCESSORS
 from dimlab.registry import hookspecs
 from dimlab.splits.automatic import PROTOCOLS
 

@@ -8,7 +8,7 @@ from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMe
 
 from dimlab.report.figure import Exhibit
 from dimlab.scores.result import RunResult
-from dimlab.sinks.plot import _LEADERS
+from dimlab.sinks.plot import LEADERS
 from dimlab.sinks.text import printable
 
 _CAPTION = (
@@ -33,9 +33,9 @@ def cost(ranked: Sequence[RunResult]) -> Exhibit:
     figure = Figure(figsize=(10, 4), layout="constrained")
     axes = figure.add_subplot(xscale="log", xlabel="Seconds, over all splits", ylabel="Accuracy")
     axes.step(*points[front].T, where="pre", color="#999999", linewidth=1)
-    named = front[: len(_LEADERS)] if len(ranked) > len(_LEADERS) else range(len(ranked))
+    named = front[: len(LEADERS)] if len(ranked) > len(LEADERS) else range(len(ranked))
     marks, labels = [], []
-    for position, style in zip(named, _LEADERS, strict=False):
+    for position, style in zip(named, LEADERS, strict=False):
         marks += axes.plot(*points[position], style["marker"], color=style["color"], markersize=8, zorder=3)
         labels.append(f"{scores[position]:.1%}  {printable(ranked[position].label, 48)}")
     if len(rest := np.delete(points, list(named), axis=0)):

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from dimlab.report.figure import Exhibit
 from dimlab.scores.result import RunResult
-from dimlab.sinks.plot import _LEADERS, _OTHERS
+from dimlab.sinks.plot import LEADERS, OTHERS
 from dimlab.sinks.ranking import rankings
 from dimlab.sinks.text import printable
 
@@ -45,11 +45,11 @@ def _size_curves(title: str, curves: dict[str, dict[float, float]], shares: bool
     figure = Figure(figsize=(10, 4.4), layout="constrained")
     axes = figure.add_subplot()
     labels = sorted(curves, key=lambda label: -np.mean(list(curves[label].values())))
-    lines, more = [], len(labels) - len(_LEADERS)
+    lines, more = [], len(labels) - len(LEADERS)
     for place, label in enumerate(labels):
-        style: dict[str, Any] = _LEADERS[place] if place < len(_LEADERS) else _OTHERS
+        style: dict[str, Any] = LEADERS[place] if place < len(LEADERS) else OTHERS
         lines += axes.plot(*zip(*sorted(curves[label].items()), strict=True), **style)
-    names = [printable(label, 48) for label in labels[: len(_LEADERS)]] + [f"{more} more"] * (more > 0)
+    names = [printable(label, 48) for label in labels[: len(LEADERS)]] + [f"{more} more"] * (more > 0)
     figure.legend(lines[: len(names)], names, loc="outside right upper", frameon=False, handlelength=3.5)
     axes.set(xlabel="Share of rows in training" if shares else "Training rows per class", ylabel="Accuracy")
     axes.set_title(printable(title, 70), loc="left")

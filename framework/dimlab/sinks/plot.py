@@ -16,7 +16,7 @@ from dimlab.sinks.ranking import rankings, short_labels
 from dimlab.sinks.text import printable
 
 # Okabe and Ito's colours, less their faint yellow. Marker and dash tell the curves apart without them.
-_LEADERS = [
+LEADERS = [
     {"color": color, "marker": marker, "linestyle": dash}
     for color, marker, dash in zip(
         ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555"),
@@ -25,7 +25,7 @@ _LEADERS = [
         strict=True,
     )
 ]
-_OTHERS = {"color": "#c4c4c4", "linewidth": 0.8, "zorder": 1}
+OTHERS = {"color": "#c4c4c4", "linewidth": 0.8, "zorder": 1}
 _LITERAL_TEXT: dict[Any, Any] = {"text.parse_math": False, "text.usetex": False}
 _MOST_PANELS = 24
 _LONGEST_LABEL = 48
@@ -56,15 +56,15 @@ def draw(runs: Sequence[RunResult]) -> Figure:
 
 
 def _panel(axes: Axes, title: str, ranked: Sequence[RunResult]) -> None:
-    leaders, others = ranked[: len(_LEADERS)], ranked[len(_LEADERS) :]
+    leaders, others = ranked[: len(LEADERS)], ranked[len(LEADERS) :]
     lines, labels, names = [], [], short_labels(ranked)
-    for place, (run, style) in enumerate(zip(leaders, _LEADERS, strict=False)):
+    for place, (run, style) in enumerate(zip(leaders, LEADERS, strict=False)):
         # Staggered markers keep curves that coincide visible, and the best is drawn on top.
         step = ceil(len(run.dims) / 10)
-        marks = {"markevery": (place % step, step), "markersize": 5, "zorder": 3 - place / len(_LEADERS)}
+        marks = {"markevery": (place % step, step), "markersize": 5, "zorder": 3 - place / len(LEADERS)}
         lines.append(_curve(axes, run, style | marks))
         labels.append(f"{run.selected.mean():.1%}  {printable(names[place], _LONGEST_LABEL)}")
-    if grey := [_curve(axes, run, _OTHERS | {"marker": "." if len(run.dims) == 1 else ""}) for run in others]:
+    if grey := [_curve(axes, run, OTHERS | {"marker": "." if len(run.dims) == 1 else ""}) for run in others]:
         lines.append(grey[0])
         labels.append(f"{len(others)} more")
 

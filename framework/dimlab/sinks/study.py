@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
 from dimlab.errors import DimlabError
-from dimlab.fit.execute import execute
+from dimlab.fitting.execute import execute
 from dimlab.plan.batches import Plan, plan_runs
 from dimlab.plan.run import Run
 from dimlab.scores.tables import Results

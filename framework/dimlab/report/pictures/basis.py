@@ -4,7 +4,7 @@ from math import ceil
 
 import numpy as np
 
-from dimlab.fit.preprocess import SignedRoot
+from dimlab.fitting.preprocess import SignedRoot
 from dimlab.numerics.maps import Centred, Chained, Features, Map, Unchanged, UnitLength
 from dimlab.numerics.rows import Array
 from dimlab.report.figure import Exhibit

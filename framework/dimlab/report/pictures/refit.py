@@ -13,7 +13,7 @@ import numpy as np
 from dimlab.components.dataset import Data
 from dimlab.config.tree import Tree, with_value
 from dimlab.errors import DimlabError, InputError
-from dimlab.fit.search import Pipeline
+from dimlab.fitting.search import Pipeline
 from dimlab.models import Model, fit_pipeline
 from dimlab.numerics.rows import Array
 from dimlab.registry.catalogue import entries, make

@@ -8,7 +8,7 @@ import numpy as np
 from dimlab.components.component import Component
 from dimlab.components.dataset import Data
 from dimlab.components.parameters import Count, Fraction
-from dimlab.fit.encoding import encoding
+from dimlab.fitting.encoding import encoding
 from dimlab.numerics.maps import Centred, Chained, Features, Unchanged, UnitLength
 from dimlab.numerics.rows import Array, Rows, TrainingSet
 from dimlab.numerics.span import axes_for_share, linear_span, standardising

@@ -10,7 +10,7 @@ from dimlab.components.classifier import Classifier, cut
 from dimlab.components.dataset import Data
 from dimlab.components.reducer import Reducer
 from dimlab.errors import NotApplicable
-from dimlab.fit.preprocess import Preprocessor
+from dimlab.fitting.preprocess import Preprocessor
 from dimlab.numerics.rows import Array, Rows, TrainingSet
 from dimlab.numerics.sharing import Workspace, shared
 from dimlab.plan.run import Dims

@@ -13,7 +13,7 @@ from dimlab.components.dataset import Data
 from dimlab.components.reducer import Reducer
 from dimlab.components.selection import Selection
 from dimlab.errors import InputError
-from dimlab.fit.preprocess import Preprocessor
+from dimlab.fitting.preprocess import Preprocessor
 from dimlab.registry.catalogue import make, name_of
 
 C = TypeVar("C", bound=Component)

@@ -10,9 +10,9 @@ import numpy as np
 from dimlab.components.dataset import Data
 from dimlab.components.reducer import Reducer
 from dimlab.errors import NotApplicable
-from dimlab.fit.curves import Fold, predict_curve, prepare, requested_dims
-from dimlab.fit.preprocess import NoPreprocessing
-from dimlab.fit.search import Pipeline
+from dimlab.fitting.curves import Fold, predict_curve, prepare, requested_dims
+from dimlab.fitting.preprocess import NoPreprocessing
+from dimlab.fitting.search import Pipeline
 from dimlab.notes import collect_notes
 from dimlab.numerics.copies import canonical_rank
 from dimlab.numerics.embedding import Embedding

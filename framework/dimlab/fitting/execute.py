@@ -8,8 +8,8 @@ from time import perf_counter
 import joblib
 from threadpoolctl import threadpool_limits
 
-from dimlab.fit.outcomes import conclude
-from dimlab.fit.scoring import Outcome, score_split
+from dimlab.fitting.outcomes import conclude
+from dimlab.fitting.scoring import Outcome, score_split
 from dimlab.plan.batches import Plan
 from dimlab.plan.run import Run
 from dimlab.scores.result import RunResult

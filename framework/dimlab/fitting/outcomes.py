@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dimlab.fit.scoring import Outcome
+from dimlab.fitting.scoring import Outcome
 from dimlab.plan.run import Run
 from dimlab.scores.result import RunResult
 

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from dimlab.errors import DimlabError, NotApplicable
-from dimlab.fit.choice import Choice, choose, dims_to_try, first_applicable, inner_folds
-from dimlab.fit.curves import Curve, Fold, predict_curve, prepare, requested_dims
-from dimlab.fit.search import Pipeline
+from dimlab.fitting.choice import Choice, choose, dims_to_try, first_applicable, inner_folds
+from dimlab.fitting.curves import Curve, Fold, predict_curve, prepare, requested_dims
+from dimlab.fitting.search import Pipeline
 from dimlab.notes import collect_notes
 from dimlab.numerics.memory import memory_budget
 from dimlab.numerics.sharing import Workspace, measure
