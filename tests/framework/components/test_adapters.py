@@ -24,7 +24,7 @@ from dimlab.authoring import AdaptedClassifier, AdaptedEmbedding, AdaptedReducer
 from dimlab.components.parameters import parameters_of
 from dimlab.config.build import effective_config, make_components
 from dimlab.config.keys import KeyUse
-from dimlab.fit import execute
+from dimlab.fitting import execute
 from dimlab.registry import catalogue
 
 X, y = load_wine(return_X_y=True)
