@@ -16,23 +16,23 @@ from dimlab.config.tree import as_text
 from dimlab.errors import unknown
 from dimlab.registry.catalogue import KINDS, entries
 
-_HEADINGS = {kind if kind == "preprocess" else f"{kind}s": kind for kind in (*KINDS, "experiment")}
+HEADINGS = {kind if kind == "preprocess" else f"{kind}s": kind for kind in (*KINDS, "experiment")}
 _ATTRIBUTION = ("credit", "terms")
 
 
 def main(argv: list[str]) -> int:
     parser = ArgumentParser(prog="dimlab list", description="Show the components and preset experiments.")
     parser.add_argument(
-        "kind", nargs="?", metavar="KIND", help=f"one of {', '.join(_HEADINGS)}; default: all"
+        "kind", nargs="?", metavar="KIND", help=f"one of {', '.join(HEADINGS)}; default: all"
     )
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--markdown", action="store_true", help="print the reference of every parameter")
     form.add_argument("--json", action="store_true", help="print a JSON list, with every parameter's help")
     args = parser.parse_args(argv)
 
-    headings = {name: kind for name, kind in _HEADINGS.items() if args.kind in (None, name, kind)}
+    headings = {name: kind for name, kind in HEADINGS.items() if args.kind in (None, name, kind)}
     if not headings:
-        raise unknown("kind", args.kind, _HEADINGS)
+        raise unknown("kind", args.kind, HEADINGS)
     listed = {heading: _describe_all(kind) for heading, kind in headings.items()}
     if args.json:
         print(json.dumps([item for items in listed.values() for item in items], indent=2, default=repr))

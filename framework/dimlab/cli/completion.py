@@ -1,0 +1,140 @@
+"""`dimlab completion`: the shell's Tab key completes commands, flags, keys and values."""
+
+import re
+from argparse import SUPPRESS, ArgumentParser
+from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout, suppress
+from importlib import import_module
+from io import StringIO
+from typing import Any, Literal, get_args, get_origin
+
+from dimlab.cli.main import COMMANDS
+from dimlab.errors import DimlabError
+
+# Each passes the line up to the cursor, and is given whole words. With none, it completes a file's name.
+_SCRIPTS = {
+    "bash": r"""_dimlab() {
+    local line=${COMP_LINE:0:COMP_POINT} word
+    local typed=${line##*[[:space:]]}
+    typed=${typed//[\'\"]}
+    local kept=${typed%"$2"}  # bash replaces only what follows an equals sign
+    COMPREPLY=()
+    while IFS= read -r word; do
+        COMPREPLY+=("${word#"$kept"}")
+        [[ $word == *[=.] ]] && compopt -o nospace
+    done < <("${1/#\~/$HOME}" completion --line="$line" 2>/dev/null)
+}
+complete -o default -F _dimlab dimlab""",
+    "zsh": r"""_dimlab() {
+    local -a found=(${(f)"$(${~words[1]} completion --line="${words[1,CURRENT-1]} $PREFIX" 2>/dev/null)"})
+    if (( $#found )); then
+        compadd -Q -S '' -- ${(M)found:#*[=.]}
+        compadd -Q -- ${found:#*[=.]}
+    else
+        compset -P '*='
+        _files
+    fi
+}
+compdef _dimlab dimlab""",
+    "fish": """complete -c dimlab -e
+complete -c dimlab -a '(dimlab completion --line=(commandline -cp | string join " ") 2>/dev/null)'""",
+}
+
+
+def main(argv: list[str]) -> int:
+    parser = ArgumentParser(
+        prog="dimlab completion",
+        description='Print the script for Tab completion. In bash: eval "$(dimlab completion bash)"',
+    )
+    parser.add_argument("shell", nargs="?", choices=list(_SCRIPTS), default="bash")
+    parser.add_argument("--line", help=SUPPRESS)
+    args = parser.parse_args(argv)
+    for text in [_SCRIPTS[args.shell]] if args.line is None else completions(args.line):
+        print(text)
+    return 0
+
+
+def completions(line: str) -> list[str]:
+    """What the last word of a command line may become."""
+    *before, word = re.split(r"\s+", re.sub(r"""['"\\]""", "", line).lstrip())
+    with redirect_stdout(StringIO()), suppress(DimlabError):  # a plugin may print as it loads
+        return sorted({choice for choice in _choices(before[1:], word) if choice.startswith(word)})
+    return []
+
+
+def _choices(before: list[str], word: str) -> Iterable[str]:
+    if not before:
+        return ["--help", "--version"] if word.startswith("-") else COMMANDS
+    command = before[0]
+    if command not in COMMANDS:
+        return []
+    if word.startswith("-"):
+        return re.findall(r"(?<![\w-])--[a-z][\w-]*", _help(command))
+    if listed := re.search(rf"{re.escape(before[-1])} {{([\w,-]+)}}", _help(command)):
+        return listed[1].split(",")
+    if command == "completion":
+        return _SCRIPTS
+    return _from_catalogue(command, before[1:], word) if command in ("run", "fit", "list", "check") else []
+
+
+def _help(command: str) -> str:
+    """A command's help, which is where its flags and their choices are stated."""
+    with redirect_stdout(StringIO()) as text, suppress(SystemExit):
+        import_module(COMMANDS[command][0]).main(["--help"])
+    return text.getvalue()
+
+
+def _from_catalogue(command: str, before: list[str], word: str) -> Iterable[str]:
+    from dimlab.cli.listing import HEADINGS
+    from dimlab.cli.plugins import take_plugins
+    from dimlab.registry.catalogue import PLUGIN_KINDS, entries
+
+    before = take_plugins(before)
+    if command == "list":
+        return HEADINGS
+    if command == "check":
+        return [name for kind in PLUGIN_KINDS for name in entries(kind)]
+    keys = _keys(dict(text.partition("=")[::2] for text in before))
+    if "=" in word:
+        key, _, given = word.partition("=")
+        chosen = given.split(",")[:-1]
+        return [f"{key}={','.join([*chosen, value])}" for value in keys.get(key, ()) if value not in chosen]
+    names = [*keys, "plugins", *(["model"] if command == "fit" else [])]
+    if "." in word:
+        return [f"{name}=" for name in names]
+    return [re.sub(r"\..*", ".", f"{name}=") for name in names]
+
+
+def _keys(typed: dict[str, str]) -> dict[str, list[str]]:
+    """Each key with the values that can be listed. Parameters are those of the components on the line."""
+    import yaml
+
+    from dimlab.config.build import PIPELINE, config_keys
+    from dimlab.config.presets import CONF, presets
+    from dimlab.config.tree import flatten
+    from dimlab.plan.run import Tune
+    from dimlab.registry.catalogue import entries
+
+    config = yaml.safe_load((CONF / "config.yaml").read_text(encoding="utf-8"))
+    groups = {k: v for group in config.pop("defaults") if isinstance(group, dict) for k, v in group.items()}
+    del config["hydra"], config["search"]
+    keys = {key: list(_values(type(default))) for key, default in flatten(config).items()}
+    keys |= {"experiment": list(presets()), "tune": list(_values(Tune)), "dims": ["auto"]}
+    for kind in PIPELINE:
+        keys[kind] = list(entries(kind))
+        for name in typed.get(kind, groups[kind]).split(","):
+            with suppress(DimlabError):  # a name that is misspelt has no keys
+                for key, parameter in config_keys(kind, name).items():
+                    keys.setdefault(f"{kind}.{key}", []).extend(_values(parameter.annotation))
+    tunable = [key for key in keys if key.startswith(("reducer.", "kernel.", "classifier."))]
+    return keys | {f"search.{key}": [] for key in tunable}
+
+
+def _values(annotation: Any) -> Iterator[str]:
+    if annotation is bool:
+        yield from ("true", "false")
+    elif get_origin(annotation) is Literal:
+        yield from map(str, get_args(annotation))
+    else:
+        for option in get_args(annotation):
+            yield from _values(option)
