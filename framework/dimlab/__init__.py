@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         make_kernel,
         make_protocol,
         make_reducer,
+        register,
         write_report,
     )
 
@@ -33,6 +34,7 @@ __all__ = [
     "make_kernel",
     "make_protocol",
     "make_reducer",
+    "register",
     "write_report",
 ]
 

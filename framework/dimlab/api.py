@@ -25,6 +25,7 @@ from dimlab.plan.batches import plan_runs
 from dimlab.plan.run import Dims, Run, Tune, parse_dims, parse_search
 from dimlab.reading.tables import frame_rows
 from dimlab.registry.catalogue import make, name_of
+from dimlab.registry.catalogue import register as register
 from dimlab.scores.result import RunResult
 from dimlab.scores.tables import Results
 from dimlab.splits.protocols import CrossValidator, Protocol

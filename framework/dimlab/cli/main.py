@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from dimlab.cli.plugins import take_plugins
 from dimlab.errors import DimlabError, unknown
 
 # Each module has `main(argv) -> int`.
@@ -50,7 +51,7 @@ def _dispatch(argv: list[str]) -> int:
     if argv[0] not in COMMANDS:
         raise unknown("command", argv[0], COMMANDS)
     module, _ = COMMANDS[argv[0]]
-    return int(import_module(module).main(argv[1:]))
+    return int(import_module(module).main(take_plugins(argv[1:])))
 
 
 def _usage() -> str:
@@ -59,5 +60,6 @@ def _usage() -> str:
         "usage: dimlab [--version] COMMAND ...\n\n"
         "Find the dimensionality reduction, kernel and dimension that classify your data best.\n\n"
         f"commands:\n{commands}\n\n"
-        "Start with `dimlab run experiment=quickstart`. Each command has its own --help."
+        "Start with `dimlab run experiment=quickstart`. Each command has its own --help,\n"
+        "and takes plugins=[FILE.py] for components of your own."
     )

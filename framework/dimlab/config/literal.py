@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
@@ -36,11 +37,23 @@ def protect_text(override: str) -> str:
     return override
 
 
-def _files(value: str) -> list[str]:
+def path_list(value: str) -> list[str]:
+    """The paths in `[a,b]`, with or without the brackets, quotes and spaces."""
+    if _exists(_unquoted(value)):
+        return [_unquoted(value)]
+    inner = value[1:-1] if value.startswith("[") and value.endswith("]") else value
+    return [] if value == "null" else list(filter(None, map(_unquoted, _files(inner, _unquoted))))
+
+
+def _unquoted(path: str) -> str:
+    return path if _exists(path) else re.sub(r"^(['\"])(.*)\1$", r"\2", path.strip())
+
+
+def _files(value: str, clean: Callable[[str], str] = str) -> list[str]:
     """Split at the commas that are not part of an existing path."""
     pieces, files = value.split(","), []
     while pieces:
-        length = next((n for n in range(len(pieces), 1, -1) if _exists(",".join(pieces[:n]))), 1)
+        length = next((n for n in range(len(pieces), 1, -1) if _exists(clean(",".join(pieces[:n])))), 1)
         files.append(",".join(pieces[:length]))
         del pieces[:length]
     return files

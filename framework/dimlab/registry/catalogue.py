@@ -1,58 +1,198 @@
 """Every component that a user can name, by kind."""
 
+import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
-
-import pluggy
+from importlib.metadata import EntryPoint, entry_points, version
+from multiprocessing import parent_process
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+from uuid import uuid4
 
 from dimlab.components.adapters import Adapter
 from dimlab.components.component import Component
 from dimlab.components.parameters import REQUIRED, parameters_of
 from dimlab.errors import InputError, unknown
 from dimlab.fitting.preprocess import PREPROCESSORS
-from dimlab.registry import hookspecs
+from dimlab.registry.hookspecs import PROJECT
+from dimlab.registry.local import SESSION, class_plugin, file_plugin
+from dimlab.registry.plugin import BASES, Plugin, Source
 from dimlab.splits.automatic import PROTOCOLS
 
-PLUGIN_KINDS = ("dataset", "reducer", "kernel", "classifier")
+PLUGIN_KINDS = tuple(BASES)
 _CORE_KINDS: dict[str, Mapping[str, type[Component]]] = {"preprocess": PREPROCESSORS, "protocol": PROTOCOLS}
 KINDS = (*PLUGIN_KINDS, *_CORE_KINDS)
+CORE = Source(PROJECT, version(PROJECT))
+C = TypeVar("C", bound=type)
+
+_installed: dict[EntryPoint, Plugin] = {}
+_files: dict[str, tuple[bytes, Plugin]] = {}  # by path
+_classes: dict[tuple[str, str], Plugin] = {}  # by kind and name
 
 
 @dataclass(frozen=True)
 class Entry:
-    name: str
+    name: str  # qualified if several plugins claim it
     cls: type[Component]
     plugin: str
+    source: Source = CORE
+
+    @property
+    def bare(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def qualified(self) -> str:
+        return f"{self.source.prefix}.{self.bare}"
+
+
+def plugins() -> list[Plugin]:
+    """The installed ones, built-ins first, then the local ones."""
+    for point in _entry_points():
+        if point not in _installed:
+            _load_installed(point)
+    return [*_installed.values(), *(plugin for _, plugin in _files.values()), *_classes.values()]
 
 
 @cache
-def _manager() -> pluggy.PluginManager:
-    manager = pluggy.PluginManager(hookspecs.PROJECT)
-    manager.add_hookspecs(hookspecs)
-    manager.load_setuptools_entrypoints(hookspecs.PROJECT)
-    manager.check_pending()
-    return manager
+def _entry_points() -> list[EntryPoint]:
+    return sorted(entry_points(group=PROJECT), key=lambda point: not _source(point).built_in)
+
+
+def _source(point: EntryPoint) -> Source:
+    return Source(point.dist.name, point.dist.version) if point.dist else Source(point.module, "")
+
+
+def _load_installed(point: EntryPoint) -> None:
+    # Listed before it is imported, as it may look up a built-in meanwhile.
+    plugin = _installed[point] = Plugin(point.name, _source(point))
+    with plugin.guarded("failed to import"):
+        if not plugin.call_hooks(point.load()):
+            raise InputError(f"{point.value} has no hook, such as dimlab_reducers under @hookimpl.")
+    _added(plugin)
+
+
+def _added(plugin: Plugin) -> None:
+    entries.cache_clear()
+    if parent_process() is None:  # a worker would only repeat it
+        for problem in plugin.problems:
+            print(f"dimlab: {problem}", file=sys.stderr)
+
+
+def problems() -> list[str]:
+    """What was wrong with the plugins as they were loaded."""
+    return [problem for plugin in plugins() for problem in plugin.problems]
+
+
+def load_local(paths: Iterable[str | PathLike[str]]) -> None:
+    """Add the components of `.py` files. A file that has changed replaces its earlier self."""
+    for given in paths:
+        path = Path(given).expanduser().resolve()
+        if path.suffix != ".py":
+            raise InputError(f"plugins takes .py files, as in plugins=[my_method.py], not {str(given)!r}.")
+        try:
+            code = path.read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot read the plugin {given}: {error.strerror}. Check the path.") from error
+        taken = {plugin.source.prefix for plugin in plugins()} | {SESSION}
+        label = _files[str(path)][1].name if str(path) in _files else path.name
+        while str(path) not in _files and Source(label, "", installed=False).prefix in taken:
+            label = f"local_{label}"
+        _add_file(str(path), code, label)
+
+
+def _add_file(path: str, code: bytes, label: str) -> None:
+    if path not in _files or (_files[path][0], _files[path][1].name) != (code, label):
+        _files[path] = code, file_plugin(path, code, label)
+        _added(_files[path][1])
+
+
+def register(cls: C, name: str | None = None) -> C:
+    """Let a component class be named, by default in snake case. Registering a name again replaces it."""
+    # A notebook's class can depend on any cell, so no digest would identify it.
+    if plugin := class_plugin(cls, name or "", uuid4().hex):
+        _classes.update(dict.fromkeys(plugin.offers, plugin))
+        _added(plugin)
+    return cls
+
+
+class LocalPlugins:
+    """Unpickling this gives a process the local plugins. Put it before whatever needs them."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        files = [(path, code, plugin.name) for path, (code, plugin) in _files.items()]
+        # The classes are its state, and so are unpickled after the files that they may derive from.
+        return _with_files, (files,), {"classes": dict(_classes)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _classes.clear()
+        _classes.update(state["classes"])
+        entries.cache_clear()
+
+
+def _with_files(files: list[tuple[str, bytes, str]]) -> LocalPlugins:
+    for path in _files.keys() - {path for path, _, _ in files}:
+        del _files[path]
+    for file in files:
+        _add_file(*file)
+    return LocalPlugins()
+
+
+def named(offers: Iterable[tuple[str, Plugin]]) -> list[str]:
+    """What users type for each: its name, or `package.name` if several plugins claim that."""
+    offers = list(offers)
+    claims = Counter(name for name, _ in offers)
+    full = [f"{plugin.source.prefix}.{name}" for name, plugin in offers]
+    return [
+        name if claims[name] == 1 else long if full.count(long) == 1 else long.replace(".", f".{p.name}.", 1)
+        for (name, p), long in zip(offers, full, strict=True)
+    ]
 
 
 @cache
 def entries(kind: str) -> Mapping[str, Entry]:
-    """The components of one of `KINDS`, by name."""
+    """The components of one of `KINDS`, each once, by name."""
     if kind in _CORE_KINDS:
         return {name: Entry(name, cls, "core") for name, cls in _CORE_KINDS[kind].items()}
-    hook = getattr(_manager().hook, f"dimlab_{kind}s")
+    owners: dict[tuple[str, Any], Plugin] = {}
+    for plugin in plugins():
+        for (offered, name), cls in plugin.offers.items():
+            if offered == kind:
+                owners.setdefault((name, cls), plugin)
+    names = named((name, plugin) for (name, _), plugin in owners.items())
     return {
-        name: Entry(name, cls, implementation.plugin_name)
-        for implementation in hook.get_hookimpls()
-        for name, cls in implementation.function().items()
+        name: Entry(name, cls, plugin.name, plugin.source)
+        for name, ((_, cls), plugin) in zip(names, owners.items(), strict=True)
     }
 
 
+def claimants(kind: str, name: str) -> list[Entry]:
+    """Those that a name, bare or qualified, can mean."""
+    if name in entries(kind):
+        return [entries(kind)[name]]
+    return [entry for entry in entries(kind).values() if name in (entry.bare, entry.qualified)]
+
+
 def lookup(kind: str, name: str) -> Entry:
-    if name not in entries(kind):
+    found = claimants(kind, name)
+    if len(found) > 1:
+        raise contested(kind, name, {entry.name: entry.source for entry in found})
+    if not found:
         raise unknown(kind, name, entries(kind))
-    return entries(kind)[name]
+    return found[0]
+
+
+def contested(kind: str, name: str, sources: Mapping[str, Source]) -> InputError:
+    choices = " or ".join(f"{kind}={full} (from {source.package})" for full, source in sources.items())
+    return InputError(f"Several plugins have a {kind} named {name!r}. Choose one: {choices}.")
+
+
+def built_in(kind: str, name: str) -> str:
+    """The name of the built-in that is called so, whoever else claims it. Any other name stays as it is."""
+    return next((entry.name for entry in claimants(kind, name) if entry.source.built_in), name)
 
 
 def make(kind: str, name: str, /, **settings: Any) -> Any:
@@ -87,3 +227,25 @@ def name_of(kind: str, component: Component) -> str:
     """The registered name of a component, else the name of its class."""
     registered = (name for name, entry in entries(kind).items() if entry.cls is type(component))
     return next(registered, type(getattr(component, "estimator", component)).__name__)
+
+
+def blame(component: Component) -> str:
+    """A component and its plugin, for a message about its fault."""
+    for kind in PLUGIN_KINDS:
+        for entry in entries(kind).values():
+            if entry.cls is type(component):
+                source = entry.source if entry.source.installed else entry.source.package
+                return f"The {kind} {entry.bare} ({entry.cls.__name__}, of the plugin {source})"
+    return f"{type(component).__module__}.{type(component).__name__}"
+
+
+def sources_in(config: Mapping[str, Any], *choices: Mapping[str, Any]) -> dict[str, Source]:
+    """The source of each component that a run's config or its search names, under `kind.name`."""
+    nodes = [(kind, tree.get(kind)) for tree in (config, *choices) for kind in PLUGIN_KINDS]
+    if isinstance(kernel := config.get("reducer", {}).get("kernel"), str):
+        kernel = built_in("kernel", kernel)
+    return {
+        f"{kind}.{entry.name}": entry.source
+        for kind, node in [*nodes, ("kernel", kernel)]
+        for entry in claimants(kind, str(node.get("name") if isinstance(node, Mapping) else node or ""))
+    }

@@ -1,10 +1,11 @@
-"""The four hooks. A plugin is a module in the entry-point group `dimlab` that implements any of them.
+"""The hooks. A plugin is a module in the entry-point group `dimlab` that implements any of them.
 
-Each hook returns classes under the names that users type. A class's constructor parameters become its
-config keys, so a plugin needs no YAML.
+A hook returns classes or presets under the names that users type. A class's constructor parameters
+become its config keys, so a plugin needs no YAML.
 """
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import pluggy
 
@@ -36,3 +37,8 @@ def dimlab_datasets() -> Mapping[str, type[Dataset]]:  # type: ignore[empty-body
 @hookspec
 def dimlab_classifiers() -> Mapping[str, type[Classifier]]:  # type: ignore[empty-body]
     """Classes for `classifier=NAME`."""
+
+
+@hookspec
+def dimlab_experiments() -> Mapping[str, Path]:  # type: ignore[empty-body]
+    """YAML files for `experiment=NAME`. The first line of comment in each is its summary."""
