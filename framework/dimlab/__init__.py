@@ -8,6 +8,7 @@ from dimlab.tracking.settings import Tracking
 
 if TYPE_CHECKING:
     from dimlab.api import (
+        check,
         compare,
         fit,
         load_dataset,
@@ -26,6 +27,7 @@ __all__ = [
     "InputError",
     "NotApplicable",
     "Tracking",
+    "check",
     "compare",
     "fit",
     "load_dataset",

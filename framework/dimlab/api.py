@@ -62,6 +62,17 @@ def make_protocol(name: str, /, **settings: Any) -> Protocol:
     return protocol
 
 
+def check(component: Any) -> None:
+    """Raise an `AssertionError` that explains each way in which a component breaks the contract.
+
+    component: a reducer, kernel, classifier or data set, its class or its name; or a scikit-learn estimator.
+    """
+    from dimlab.contract.verdicts import require_kept  # the estimator checks are slow to import
+
+    __tracebackhide__ = True  # pytest then shows the explanation alone
+    require_kept(component)
+
+
 def compare(
     X: Data | ArrayLike,
     y: ArrayLike | None = None,

@@ -17,6 +17,7 @@ COMMANDS = {
     "list": ("dimlab.cli.listing", "Show the components and preset experiments"),
     "report": ("dimlab.cli.report", "Write a page that answers the question, with tables and figures"),
     "ui": ("dimlab.cli.ui", "Open the MLflow dashboard on the comparison charts"),
+    "check": ("dimlab.cli.check", "Check that components keep the contract of plugins"),
     "new-plugin": ("dimlab.cli.new_plugin", "Write an installable plugin package to start from"),
     "completion": ("dimlab.cli.completion", "Print the script for Tab completion in a shell"),
 }

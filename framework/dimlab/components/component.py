@@ -1,8 +1,8 @@
 """The base of everything that users configure."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, dataclass_transform
+from typing import Any, ClassVar, dataclass_transform
 
 from sklearn.base import BaseEstimator
 
@@ -13,6 +13,8 @@ from dimlab.numerics.sharing import sharing_key
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
 class Component(BaseEstimator):  # type: ignore[misc]
     """Annotated class attributes become the constructor's parameters, as in a dataclass."""
+
+    exempt: ClassVar[Mapping[str, str]] = {}  # checks of the contract that cannot hold for it, each with why
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)

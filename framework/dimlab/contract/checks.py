@@ -1,13 +1,15 @@
 """A check, and what checks have in common."""
 
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils.estimator_checks import check_estimator
 
-from dimlab.errors import DimlabError
+from dimlab.contract.explain import explain
+from dimlab.contract.samples import awkward_samples
+from dimlab.errors import DimlabError, InputError, NotApplicable
 from dimlab.numerics.rows import Array
 
 Check = Callable[[Any], None]
@@ -17,20 +19,27 @@ class Breach(DimlabError, AssertionError):
     """A component does not keep the contract."""
 
 
-class Sample(NamedTuple):
-    X: Array
-    y: Array
-    new: Array
-    new_y: Array
+class Unavailable(BaseException):
+    """A component cannot be checked on this machine. No `except Exception` of a plugin holds it back."""
 
 
-def sample() -> Sample:
-    """Three classes that touch, of unequal size, in 6 positive features. No two distances are equal."""
-    rng = np.random.default_rng(1)
-    y = rng.permutation(np.repeat([0, 1, 2], [26, 30, 34]))
-    means = np.array([[0, 0, 0, 0, 0, 0], [4, 0.5, 0, 1, 0, 0], [1.5, 3.2, 1, 0, 0, 0]])
-    X, new = 6 + means[y] + rng.normal(size=(2, len(y), 6)) * [1.1, 0.9, 0.7, 0.55, 0.4, 0.3]
-    return Sample(X, y, new, y)
+class Contract(NamedTuple):
+    """The checks of one kind.
+
+    basic: the first failure ends the run, as later checks would fail too and blame the wrong cause.
+    further: independent of each other.
+    last: run once all others pass, as they would repeat those failures in scikit-learn's terms.
+    subject: what the checks are given for a component.
+    """
+
+    basic: tuple[Check, ...]
+    further: tuple[Check, ...] = ()
+    last: tuple[Check, ...] = ()
+    subject: Callable[[Any], Any] = lambda component: component
+
+    @property
+    def checks(self) -> dict[str, Check]:
+        return {check.__name__: check for check in (*self.basic, *self.further, *self.last)}
 
 
 def require(holds: Any, otherwise: str) -> None:
@@ -38,26 +47,51 @@ def require(holds: Any, otherwise: str) -> None:
         raise Breach(otherwise)
 
 
+def _error(actual: Array, expected: Array) -> float:
+    return float(np.abs(actual - expected).max() / (np.abs(expected).max() or 1))
+
+
+def same(actual: Array, expected: Array) -> bool:
+    return actual.shape == expected.shape and _error(actual, expected) <= 1e-6
+
+
 def require_same(actual: Array, expected: Array, otherwise: str, tolerance: float = 1e-6) -> None:
     """The tolerance is a share of the largest expected value."""
     require(actual.shape == expected.shape, f"{otherwise} (Shape {actual.shape}, not {expected.shape}.)")
-    error = np.abs(actual - expected).max() / (np.abs(expected).max() or 1)
+    error = _error(actual, expected)
     require(error <= tolerance, f"{otherwise} (Off by {error:.1e} of the largest value.)")
+
+
+@contextmanager
+def unchanged(*arrays: Array) -> Iterator[None]:
+    """The block must leave these arrays as they are."""
+    before = [array.copy() for array in arrays]
+    yield
+    require(
+        all(map(np.array_equal, arrays, before)),
+        "It changes its input, though that is read-only because other runs share it. Look for "
+        "`flags.writeable`, `.base` or an `overwrite_` option, and work on a copy: `X = train.X.copy()`.",
+    )
+
+
+def require_survives(component: Any, use: Callable[[Array, Array, Array], object]) -> None:
+    """`use(X, y, new)` works on each awkward sample, or declines it with a clear error."""
+    for kind, X, y in awkward_samples():
+        try:
+            use(X, y, np.vstack([X + 0.1, 1e3 * X[:1] + 1e3]))
+        except (InputError, NotApplicable):
+            continue
+        except Exception as error:
+            raise Breach(
+                f"It fails on {kind}. Mend that, or `raise NotApplicable(why)` for such rows.\n"
+                f"{explain(error, type(component))}"
+            ) from None
 
 
 def estimator(component: Any) -> None:
     """It passes scikit-learn's estimator checks."""
-    exempt = {
-        name: why for name, why in getattr(component, "exempt", {}).items() if name.startswith("check_")
-    }
+    exempt = {name: why for name, why in component.exempt.items() if name.startswith("check_")}
     results = check_estimator(component, expected_failed_checks=exempt, on_fail=None, on_skip=None)
     failed = {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"}
-    lines = (f"\n  {name}: {' '.join(str(error).split())[:300]}" for name, error in failed.items())
-    require(not failed, f"It fails scikit-learn's estimator checks:{''.join(lines)}")
-
-
-def run_check(check: Check, component: Any) -> None:
-    """Notes and warnings are no breach, and the sample is too small to avoid them."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        check(component)
+    lines = (f"\n{name}: {explain(error, type(component))}" for name, error in failed.items())
+    require(not failed, f"It fails scikit-learn's estimator checks, which `exempt` can name:{''.join(lines)}")

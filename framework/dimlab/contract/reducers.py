@@ -1,7 +1,6 @@
-"""The contract of reducers. A reducer names in `exempt` the checks that its definition rules out."""
+"""The contract of reducers."""
 
 import pickle
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,22 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 
+from dimlab.components.adapters import Adapter, EstimatorReducer
+from dimlab.components.linear import LinearEmbedding
 from dimlab.components.reducer import Reducer
-from dimlab.contract.checks import Check, estimator, require, require_same, sample
-from dimlab.errors import InputError, NotApplicable
+from dimlab.contract.checks import (
+    Contract,
+    estimator,
+    require,
+    require_same,
+    require_survives,
+    same,
+    unchanged,
+)
+from dimlab.contract.samples import sample
+from dimlab.errors import NotApplicable
+from dimlab.numerics.embedding import Embedding
+from dimlab.numerics.maps import Features
 from dimlab.numerics.rows import Array, Rows, TrainingSet
 
 
@@ -30,11 +42,31 @@ def _sample_for(reducer: Reducer) -> tuple[Array, Array, Array, Array]:
     """The sample; or for a method that needs more features than rows, the same with faint ones added."""
     X, y, new, new_y = sample()
     try:
-        _copy(reducer).fit(X, y)
+        _copy(reducer).fit(X.copy(), y)
     except NotApplicable:
         faint = 1 + 0.05 * np.random.default_rng(0).normal(size=(2, len(X), 30 * len(X)))
         return np.hstack([X, faint[0]]), y, np.hstack([new, faint[1]]), new_y
     return X, y, new, new_y
+
+
+def fits(reducer: Reducer) -> None:
+    """It gives an `Embedding`, whose map gives as many columns."""
+    X, y, new, _ = sample()
+    train = TrainingSet(X, y)
+    try:
+        with train.workspace:
+            embedding = _copy(reducer).embed(train, 2)
+    except NotApplicable:
+        X, y, new, _ = _sample_for(reducer)
+        embedding = _copy(reducer).embed(TrainingSet(X, y), 2)
+    require(
+        isinstance(embedding, Embedding) and isinstance(embedding.map, Features),
+        "`embed` must return `Embedding(coordinates, map)`, where the map is a `Features`, such as "
+        "`Map(Centred(mean), axes)`.",
+    )
+    reducer.check_output(embedding.coordinates, len(X))
+    shape = reducer.check_output(embedding.map(Rows(new[:20])), 20).shape
+    require(shape[1] == embedding.size, f"Its map gives {shape[1]} columns, but its fit {embedding.size}.")
 
 
 def pipeline(reducer: Reducer) -> None:
@@ -82,22 +114,34 @@ def rows_alone(reducer: Reducer) -> None:
     """A new row's output does not depend on the other new rows."""
     X, y, new, _ = _sample_for(reducer)
     fitted = _copy(reducer).fit(X, y)
-    require_same(
-        np.vstack([fitted.transform(row[None]) for row in new[:5]]),
-        fitted.transform(new)[:5],
-        "A new row's coordinates depend on the other new rows. Take means and scales from the training rows.",
-    )
+    whole = fitted.transform(new)
+    for part in (slice(40, 60), *(slice(row, row + 1) for row in range(4))):
+        require_same(
+            fitted.transform(new[part]),
+            whole[part],
+            "A new row's coordinates depend on the other new rows, so test rows would inform each other. "
+            "Take means, scales and neighbours from the training rows, and keep them in the map.",
+        )
 
 
 def input_unchanged(reducer: Reducer) -> None:
     """It leaves the caller's arrays alone, and does not depend on them after the fit."""
     X, y, new, _ = _sample_for(reducer)
-    given = X.copy(), y.copy(), new.copy()
-    fitted = _copy(reducer).fit(*given[:2])
-    before = fitted.transform(given[2]).copy()
-    require(all(map(np.array_equal, given, (X, y, new))), "It changes its input. Work on a copy.")
-    given[0][:] = 0
-    require_same(fitted.transform(new), before, "Its map changes with the array that it was fitted on.")
+    for order in "CF":  # LAPACK's `overwrite_a` ignores the read-only flag, but only in Fortran order
+        train, rows = TrainingSet(np.array(X, order=order), y.copy()), Rows(np.array(new, order=order))  # type: ignore[call-overload]
+        with train.workspace:
+            span = reducer.span(train) if isinstance(reducer, LinearEmbedding) else train
+            with unchanged(train.X, span.X, train.labels, rows.X):
+                _copy(reducer).reduce(train, 2).transform(rows)
+    fitted = _copy(reducer).fit(X, y)
+    arrays = fitted.transform(new).copy(), fitted.transform(new).copy()
+    X[:] = 0
+    if same(*arrays):  # otherwise `repeatable` or `rows_alone` has the explanation
+        require_same(
+            fitted.transform(new),
+            arrays[0],
+            "Its map changes with the array that it was fitted on. Keep `train` in the map, or a copy.",
+        )
 
 
 def repeatable(reducer: Reducer) -> None:
@@ -106,7 +150,8 @@ def repeatable(reducer: Reducer) -> None:
     require_same(
         _both(_copy(reducer), X, y, new),
         _both(_copy(reducer), X, y, new),
-        "Two fits on the same rows differ. Draw random numbers from a `random_state` parameter.",
+        "Two fits on the same rows differ. Declare `random_state: Seed = 0`, and draw every random number "
+        "from `np.random.default_rng(self.random_state)`.",
         1e-10,
     )
 
@@ -115,12 +160,21 @@ def row_order(reducer: Reducer) -> None:
     """The order of the training rows changes nothing, not even a sign."""
     X, y, new, _ = _sample_for(reducer)
     order = np.random.default_rng(0).permutation(len(X))
-    require_same(
-        _copy(reducer).fit(X[order], y[order]).transform(new),
-        _copy(reducer).fit(X, y).transform(new),
-        "The result depends on the order of the training rows. Give the embedding its `values`, so that "
-        "signs are settled, or build on `DirectEmbedding`.",
-    )
+    shuffled = _copy(reducer).fit(X[order], y[order]).transform(new)
+    plain = _copy(reducer).fit(X, y).transform(new)
+    if not same(np.abs(shuffled), np.abs(plain)):
+        otherwise = "The result depends on the order of the training rows. Break ties by `canonical_rank`."
+    elif isinstance(reducer, Adapter | EstimatorReducer):
+        otherwise = (
+            "The signs of its axes depend on the order of the training rows. Settle them in `fit`. With an "
+            "axis a row: `axes = sklearn.utils.extmath.svd_flip(None, axes, u_based_decision=False)[1]`."
+        )
+    else:
+        otherwise = (
+            "The signs of its axes depend on the order of the training rows. Give each axis's eigenvalue or "
+            "singular value, and dimlab settles them: `Embedding(coordinates, map, values=values[:count])`."
+        )
+    require_same(shuffled, plain, otherwise)
 
 
 def _same_geometry(reducer: Reducer, factor: float, shift: float, otherwise: str) -> None:
@@ -173,54 +227,18 @@ def slicing(reducer: Reducer) -> None:
         require_same(
             wide.finish(np.vstack([wide.coordinates, wide.map(Rows(new))])[:, :count]),
             _both(_copy(reducer, count), X, y, new),
-            f"The first {count} of 5 columns differ from a fit of {count}. Say `sliceable = False`.",
+            f"The first {count} of 5 columns differ from a fit of {count}. "
+            "A sweep would score the wrong columns. Add to the class: `sliceable = False`.",
         )
 
 
 def awkward_data(reducer: Reducer) -> None:
     """Its output is finite, or there is a clear error."""
-    for kind, X, y in _awkward():
-        try:
-            _both(_copy(reducer), X, y, np.vstack([X + 0.1, 1e3 * X[:1] + 1e3]))
-        except (InputError, NotApplicable):
-            continue
-        except Exception as error:
-            require(False, f"On {kind} it fails with {error!r}. Mend that, or raise `NotApplicable`.")
+    require_survives(reducer, lambda X, y, new: _both(_copy(reducer), X, y, new))
 
 
-def _awkward() -> Iterator[tuple[str, Array, Array]]:
-    X, y = sample().X[:30], np.arange(30) % 3
-    yield "two rows", X[:2], y[:2]
-    yield "one row a class", X[:3], y[:3]
-    yield "a class of one row", X, np.append(y[:-1], 3)
-    yield "one feature", X[:, :1], y
-    yield "more features than rows", X.T, y[:6]
-    yield "a constant column", np.column_stack([X, np.ones(30)]), y
-    yield "rows on a line", X[:, :1] * [1, 2, 3], y
-    yield "identical rows", np.ones((30, 4)), y
-    yield "classes that are single points", X[y], y
-    yield "copies in different classes", np.repeat(X[:10], 3, axis=0), y
-    yield "a row of zeros", np.vstack([X[1:], 0 * X[0]]), y
-    yield "a far outlier", np.vstack([X[1:], 1e6 * X[0]]), y
-    yield "classes far apart", X + 1e3 * y[:, None], y
-    yield "rows at equal distances", np.eye(30), y
-
-
-CHECKS: dict[str, Check] = {
-    check.__name__: check
-    for check in (
-        estimator,
-        pipeline,
-        training_rows,
-        new_rows,
-        rows_alone,
-        input_unchanged,
-        repeatable,
-        row_order,
-        units,
-        origin,
-        shared_work,
-        slicing,
-        awkward_data,
-    )
-}
+CONTRACT = Contract(
+    basic=(fits, input_unchanged, repeatable, rows_alone),
+    further=(pipeline, training_rows, new_rows, row_order, units, origin, shared_work, slicing, awkward_data),
+    last=(estimator,),
+)

@@ -1,0 +1,92 @@
+"""The contract of classifiers."""
+
+import numpy as np
+from sklearn.base import clone
+
+from dimlab.components.classifier import Classifier
+from dimlab.contract.checks import Contract, estimator, require, require_survives, unchanged
+from dimlab.contract.samples import sample
+from dimlab.numerics.rows import Array, Rows, TrainingSet
+
+
+def _answers(classifier: Classifier, X: Array, y: Array, new: Array) -> Array:
+    train = TrainingSet(X, y)
+    with train.workspace:
+        return np.asarray(clone(classifier).learn(train)(Rows(new, train.workspace)))
+
+
+def predicts(classifier: Classifier) -> None:
+    """Its rule gives each row the position of a class."""
+    X, y, new, _ = sample()
+    answers = _answers(classifier, X, y, new[:20])
+    require(
+        answers.shape == (20,) and answers.dtype.kind in "iu" and np.isin(answers, y).all(),
+        f"For 20 rows its rule gave shape {answers.shape} of {answers.dtype}. "
+        "It must give each row one whole number, from 0 to `train.n_classes - 1`.",
+    )
+
+
+def input_unchanged(classifier: Classifier) -> None:
+    """It leaves the caller's arrays alone."""
+    X, y, new, _ = sample()
+    with unchanged(X, y, new):
+        _answers(classifier, X, y, new)
+
+
+def _doubtful() -> tuple[Array, Array, Array]:
+    """The sample, with many new rows between the classes, where a small change alters the answer."""
+    X, y, _, _ = sample()
+    return X, y, np.random.default_rng(0).normal(X.mean(axis=0), X.std(axis=0), (1000, X.shape[1]))
+
+
+def repeatable(classifier: Classifier) -> None:
+    """The same input gives the same answers."""
+    require(
+        np.array_equal(_answers(classifier, *_doubtful()), _answers(classifier, *_doubtful())),
+        "Two fits on the same rows answer differently. Declare `random_state: Seed = 0`, and draw from that.",
+    )
+
+
+def rows_alone(classifier: Classifier) -> None:
+    """A new row's class does not depend on the other new rows."""
+    X, y, new = _doubtful()
+    fitted = clone(classifier).fit(X, y)
+    whole = fitted.predict(new)
+    for part in (*np.array_split(new[:, 0].argsort(), 4), *np.arange(5)[:, None]):
+        require(
+            np.array_equal(fitted.predict(new[part]), whole[part]),
+            "A new row's class depends on the other new rows. Take means and scales from the training rows.",
+        )
+
+
+def new_rows(classifier: Classifier) -> None:
+    """It is mostly right on classes that barely touch."""
+    X, y, new, new_y = sample()
+    right = np.mean(_answers(classifier, X, y, new) == new_y)
+    require(right > 0.6, f"It is right for {right:.0%} of new rows, in three classes that barely touch.")
+
+
+def curve(classifier: Classifier) -> None:
+    """Its own `predict_curve` answers as separate fits do."""
+    if type(classifier).predict_curve is Classifier.predict_curve:
+        return
+    X, y, new, _ = sample()
+    for unit_rows in (False, True):
+        given = TrainingSet(X - X.mean(axis=0), y), Rows(new - X.mean(axis=0)), [2, 3, 6], unit_rows
+        require(
+            np.array_equal(classifier.predict_curve(*given), Classifier.predict_curve(classifier, *given)),
+            f"With unit_rows={unit_rows}, `predict_curve` differs from `learn` at each dimension. "
+            "Mend it, or remove it.",
+        )
+
+
+def awkward_data(classifier: Classifier) -> None:
+    """It answers, or there is a clear error."""
+    require_survives(classifier, lambda X, y, new: clone(classifier).fit(X, y).predict(new))
+
+
+CONTRACT = Contract(
+    basic=(predicts, input_unchanged, repeatable, rows_alone),
+    further=(new_rows, curve, awkward_data),
+    last=(estimator,),
+)
