@@ -18,11 +18,13 @@ def central_point(X: Array) -> Array:
 
 
 def squared_lengths(X: Array) -> Array:
+    """|x|^2 for each row."""
     return np.asarray(np.einsum("ij,ij->i", X, X))
 
 
 @shared
 def mean_row(train: Rows) -> Array:
+    """The mean of the rows."""
     return np.asarray(train.X.mean(axis=0))
 
 
@@ -76,4 +78,5 @@ def typical(distances: Array) -> float:
 
 @shared
 def median_squared_distance(train: Rows) -> float:
+    """The `typical` squared distance between rows, which gives a width in the data's own units."""
     return typical(squared_distances(train, train))

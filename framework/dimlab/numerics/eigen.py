@@ -12,6 +12,8 @@ from dimlab.numerics.tridiagonal import Tridiagonal
 
 
 class Eigenpairs(NamedTuple):
+    """Eigenvalues, best first, and their eigenvectors as columns."""
+
     values: Array  # best first
     vectors: Array  # a column each
 

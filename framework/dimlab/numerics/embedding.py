@@ -15,7 +15,8 @@ _CLOSE = 1 - 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """
+    """What a reducer's fit gives.
+
     coordinates: of the training rows, best axis first.
     map: takes any rows to their coordinates.
     values: the eigenvalue of each axis. Where they are given, dimlab settles signs and ties.

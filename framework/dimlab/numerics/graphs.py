@@ -17,6 +17,7 @@ _LEAST = 1e-150  # the length of an edge between copies: sparse arithmetic would
 
 
 def from_edges(starts: Array, ends: Array, values: Array, n: int) -> Graph:
+    """The graph on `n` rows with these edges. Each value is kept above 0, so that no edge is dropped."""
     return Graph((np.maximum(values, _LEAST), (starts, ends)), shape=(n, n))
 
 
@@ -57,6 +58,7 @@ def coarse(lengths: Array) -> Array:
 
 
 def degrees(graph: Graph) -> Array:
+    """The sum of the weights that leave each row."""
     return np.asarray(graph.sum(axis=1))
 
 

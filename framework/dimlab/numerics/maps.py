@@ -34,6 +34,8 @@ class Features(Kinded, ABC):
 
 @dataclass(frozen=True, eq=False)
 class Unchanged(Features, kind="unchanged"):
+    """The rows as they are."""
+
     def __call__(self, rows: Rows) -> Array:
         return rows.X
 
