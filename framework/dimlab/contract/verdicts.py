@@ -56,7 +56,7 @@ class Verdict:
             line = json.dumps(self.exempt | waivable, ensure_ascii=False)
             lines.append(f"If the method is defined that way, add to the class: exempt = {line}")
         if self.unreached:
-            lines.append(f"Not checked until that is mended: {', '.join(self.unreached)}.")
+            lines.append(f"Checks that wait until that is mended: {len(self.unreached)}.")
         lines += [self.skipped] if self.skipped else []
         lines += [
             f"It passes {name}, and needs no exemption."
@@ -69,7 +69,7 @@ class Verdict:
 
 def kinds_of(name: str) -> list[str]:
     """The kinds that have a component of this name."""
-    if kinds := [kind for kind in CONTRACTS if name in catalogue.entries(kind)]:
+    if kinds := [kind for kind in CONTRACTS if catalogue.claimants(kind, name)]:
         return kinds
     raise unknown("component", name, {name for kind in CONTRACTS for name in catalogue.entries(kind)})
 
@@ -80,7 +80,7 @@ def require_kept(given: Any) -> None:
     if isinstance(given, str):
         verdicts = [examine_named(kind, given) for kind in kinds_of(given)]
     else:
-        verdicts = [examine(_adapted(given))]
+        verdicts = [examine(*_adapted(given))]
     if failed := [str(verdict) for verdict in verdicts if verdict.failures]:
         raise Breach("\n".join(failed))
     for verdict in verdicts:
@@ -88,21 +88,23 @@ def require_kept(given: Any) -> None:
             warnings.warn(str(verdict), DimlabWarning, stacklevel=3)
 
 
-def _adapted(given: Any) -> Any:
-    """A plain estimator as the plugin that wraps it."""
+def _adapted(given: Any) -> tuple[Any, str]:
+    """A component and its title. A plain estimator is wrapped, as `compare` wraps it."""
     cls = given if isinstance(given, type) else type(given)
     if issubclass(cls, Component) or not hasattr(cls, "fit"):
-        return given
+        return given, cls.__name__
     estimator = given() if given is cls else given
     holder = EstimatorReducer if hasattr(estimator, "transform") else EstimatorClassifier
-    return holder(estimator=estimator)
+    component: Any = holder(estimator=estimator)
+    component.exempt = getattr(estimator, "exempt", {})
+    return component, cls.__name__
 
 
 def examine_named(kind: str, name: str) -> Verdict:
     return examine(catalogue.lookup(kind, name).cls, name)
 
 
-def examine(subject: Component | type[Component], name: str = "") -> Verdict:
+def examine(subject: Component | type[Component], name: str) -> Verdict:
     """Run every check on a component, or on a class with its default settings."""
     cls = subject if isinstance(subject, type) else type(subject)
     kind = next((kind for kind, (base, _) in CONTRACTS.items() if issubclass(cls, base)), None)
@@ -110,7 +112,7 @@ def examine(subject: Component | type[Component], name: str = "") -> Verdict:
         raise InputError(
             f"{cls.__name__} has no contract. Give a {', '.join(CONTRACTS)}, or the name of one."
         )
-    verdict = Verdict(f"{kind} {name or cls.__name__}")
+    verdict = Verdict(f"{kind} {name}")
     try:
         # Notes and warnings are no breach, and the sample is too small to avoid them.
         with warnings.catch_warnings(action="ignore"):
