@@ -1,11 +1,87 @@
-"""The Python examples in the manual run as printed, and its lists are complete."""
+"""The examples in the manual run as printed, and its lists are complete."""
 
+import csv
+import os
 import re
+import shlex
+import signal
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
+from dimlab import authoring
 from dimlab.cli.main import main
 from dimlab.registry.catalogue import entries
+
+
+@pytest.fixture(autouse=True)
+def _activated(monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def run(*command):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def rows(file):
+    return list(csv.DictReader(Path(file).read_text(encoding="utf-8-sig").splitlines()))
+
+
+def test_the_readme_commands_run(checkout):
+    # The lines that install are run by .ci/run and by the tests of packaging.
+    lines = "".join(b for b in blocks(checkout / "README.md", "sh") if "-m venv" not in b).splitlines()
+    (dashboard,) = [line for line in lines if line.startswith("dimlab ui")]
+    printed = run("bash", "-ec", "\n".join(line for line in lines if line != dashboard))
+    assert "kmmc" in printed
+    assert {row["status"] for row in rows("out/summary.csv")} == {"done"}
+    assert "kfda" in Path("out/report.html").read_text(encoding="utf-8")
+    pairs = zip(rows("labels.csv"), rows("wine.csv"), strict=True)
+    assert sum(given["label"] == true["target"] for given, true in pairs) > 170
+
+    with subprocess.Popen(shlex.split(dashboard, comments=True), stdout=subprocess.PIPE, text=True) as server:
+        try:
+            link = next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
+            assert link.startswith("http://127.0.0.1:")
+            with urlopen(link, timeout=60) as page:
+                assert b"MLflow" in page.read()
+        finally:
+            server.send_signal(signal.SIGINT)
+
+
+def test_the_tutorial_runs(checkout):
+    page = checkout / "docs/plugins.md"
+    linear, kernel_form, script = blocks(page, "python")
+    assert len(linear.splitlines()) <= 25
+    assert len(kernel_form.splitlines()) <= 5
+    Path("mfa.py").write_text(f"{linear}\n\n{kernel_form}")
+    run("bash", "-ec", "".join(blocks(page, "sh")))
+    summary = rows("out/summary.csv")
+    assert len(summary) == 7
+    ours = [float(row["selected_accuracy"]) for row in summary if row["reducer"] in ("mfa", "kmfa")]
+    assert len(ours) == 4
+    assert min(ours) > 0.93
+    assert Path("my-method/src/my_method/__init__.py").is_file()
+    printed = run(sys.executable, "-c", script)
+    assert re.findall(r"(\w+) +0\.9\d+", printed) == ["mfa", "kmfa", "lda", "kfda"]
+
+
+def test_the_authoring_api_is_current_and_complete(checkout):
+    page = (checkout / "docs/plugins/api.md").read_text(encoding="utf-8")
+    made = run(sys.executable, checkout / "docs/plugins/write_api.py")
+    assert page == made, "Run: python docs/plugins/write_api.py > docs/plugins/api.md"
+    assert set(authoring.__all__) <= set(re.findall(r"^(?:def |class )?(\w+)", page, re.MULTILINE))
+    bare = re.findall(r"^def (\w+).* \.\.\.$", page, re.MULTILINE)
+    assert not set(bare) & set(authoring.__all__), "These need a docstring."
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

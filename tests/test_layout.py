@@ -71,3 +71,26 @@ def test_the_source_keeps_the_rule(rule, checkout):
 )
 def test_a_breach_is_caught(rule, path, source):
     assert len(breaches(rule, {path: source})) == 1
+
+
+def private_uses(source):
+    """Imported names and attributes that start with an underscore, bar those that the source defines."""
+    nodes = list(ast.walk(ast.parse(source)))
+    own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    own |= {n.attr for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)}
+    used = {node.attr for node in nodes if isinstance(node, ast.Attribute)} - own
+    used |= {node.name for node in nodes if isinstance(node, ast.alias)}
+    return {name for name in used if re.match(r"_[^_]", name)}
+
+
+def test_plugins_reach_nothing_private(checkout):
+    assert private_uses("from dimlab.reading.images import _a\ntrain._X") == {"_a", "_X"}
+    for file in checkout.glob("plugins/**/*.py"):
+        assert not private_uses(file.read_text(encoding="utf-8")), file
+
+
+def test_the_architecture_page_has_every_rule_and_folder(checkout):
+    page = (checkout / "docs/architecture.md").read_text(encoding="utf-8")
+    folders, rules = (re.findall(r"^\| (.+?) \|", part, re.MULTILINE)[1:] for part in page.split("\n## ")[2:])
+    assert [rule.lower() for rule in rules] == [rule.lower() for rule in RULES]
+    assert set(folders) == {f"`{file.parent.name}`" for file in checkout.glob(f"{CORE}*/__init__.py")}

@@ -1,6 +1,7 @@
 """A built wheel works on its own, outside the checkout."""
 
 import csv
+import json
 import os
 import site
 import subprocess
@@ -75,3 +76,44 @@ def test_the_installed_wheel_runs_the_quickstart(scripts):
     assert all(row["reducer"] in leaderboard for row in summary)
     assert max(float(row["selected_accuracy"]) for row in summary) > 0.95
     assert Path("mlflow.db").is_file()
+
+
+def test_a_scaffolded_plugin_works_beside_the_installed_wheel(scripts):
+    from mlflow import MlflowClient
+    from sklearn.datasets import load_wine
+
+    dimlab = scripts / "dimlab"
+    run(dimlab, "new-plugin", "my-method")
+    with Path("my-method/src/my_method/__init__.py").open("a") as source:
+        source.write("\nimport os\nopen(f'{os.getpid()}.pid', 'w').close()\n")  # shows who imports it
+    run(scripts / "python", "-m", "pip", "install", "--no-build-isolation", "--no-index", "./my-method")
+
+    listed = {item["name"]: item for item in json.loads(run(dimlab, "list", "reducers", "--json"))}
+    assert "weight" in listed["my_method"]["parameters"]
+    assert "my_method" in run(dimlab, "check", "my_method")
+
+    # Left alone, dimlab starts no worker for so little work.
+    eager = (
+        "import sys, dimlab.fitting.execute as engine, dimlab.cli.main as cli\n"
+        "engine.WORTH_STARTING_WORKERS *= 0\nsys.exit(cli.main())"
+    )
+    sweep = "run -m dataset=wine reducer=my_method reducer.weight=0,1,4 n_jobs=2 output=out"
+    before = set(Path().glob("*.pid"))
+    run(scripts / "python", "-c", eager, *sweep.split())
+    assert len(set(Path().glob("*.pid")) - before) > 1
+    summary = list(csv.DictReader(Path("out/summary.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert [row["status"] for row in summary] == ["done"] * 3
+    assert len({row["selected_accuracy"] for row in summary}) > 1
+
+    client = MlflowClient(f"sqlite:///{Path('mlflow.db').resolve()}")
+    logged = client.search_runs([client.get_experiment_by_name("wine").experiment_id])
+    assert sorted(float(entry.data.params["reducer.weight"]) for entry in logged) == [0, 1, 4]
+    assert {entry.data.tags["version.my-method"] for entry in logged} == {"0.1.0"}
+
+    wine = load_wine(as_frame=True)
+    wine.data.to_csv("new.csv", index=False)
+    run(dimlab, "fit", "dataset=wine", "reducer=my_method", "tracking.enabled=false", "model=model.zip")
+    labels = [
+        row["label"] for row in csv.DictReader(run(dimlab, "predict", "model.zip", "new.csv").splitlines())
+    ]
+    assert labels == list(wine.target_names[wine.target])

@@ -70,7 +70,9 @@ def _choices(before: list[str], word: str) -> Iterable[str]:
         return []
     if word.startswith("-"):
         return re.findall(r"(?<![\w-])--[a-z][\w-]*", _help(command))
-    if listed := re.search(rf"{re.escape(before[-1])} {{([\w,-]+)}}", _help(command)):
+    if before[-1].startswith("--") and (
+        listed := re.search(rf"{re.escape(before[-1])} {{([\w,-]+)}}", _help(command))
+    ):
         return listed[1].split(",")
     if command == "completion":
         return _SCRIPTS
