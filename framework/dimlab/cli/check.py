@@ -17,8 +17,9 @@ def main(argv: list[str]) -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: every component")
     names = parser.parse_args(argv).names
 
+    problems: list[str] = []
     if names:
-        chosen, problems = [(kind, name) for name in dict.fromkeys(names) for kind in kinds_of(name)], []
+        chosen = [(kind, name) for name in dict.fromkeys(names) for kind in kinds_of(name)]
     else:
         chosen, problems = _unnamed()
     for problem in problems:

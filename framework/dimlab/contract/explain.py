@@ -9,7 +9,7 @@ from types import FrameType
 
 from dimlab.errors import DimlabError
 
-_NOT_THE_AUTHORS = (
+_NOT_THE_AUTHORS: tuple[Path | str, ...] = (
     Path(__file__).parents[1],
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
 )

@@ -124,7 +124,7 @@ def examine(subject: Component | type[Component], name: str) -> Verdict:
     return verdict
 
 
-def _made(subject: Component | type[Component]) -> Component:
+def _made(subject: Any) -> Any:
     if reason := catalogue.unavailable(subject if isinstance(subject, type) else type(subject)):
         raise Unavailable(reason)
     if isinstance(subject, type):
