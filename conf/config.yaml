@@ -1,12 +1,13 @@
 # The options of the first six groups come from the components' signatures: see `dimlab list`.
+# The defaults are qualified, so that they hold whatever names a plugin claims.
 defaults:
   - _self_
-  - dataset: digits
+  - dataset: dimlab.digits
   - preprocess: auto
   - protocol: auto
-  - reducer: pca
-  - kernel: rbf
-  - classifier: knn
+  - reducer: dimlab.pca
+  - kernel: dimlab.rbf
+  - classifier: dimlab.knn
   - experiment: null
   - override hydra/sweeper: dimlab
   - override hydra/hydra_logging: none
@@ -17,6 +18,7 @@ tune: dims
 search: {}  # values for tune=full to try, as in search.reducer.ridge=[0.1,1]
 seed: 0
 
+plugins: []  # .py files with components of your own
 n_jobs: null  # all cores
 output: outputs/${now:%Y-%m-%d_%H-%M-%S_%f}
 tracking:

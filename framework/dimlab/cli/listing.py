@@ -15,6 +15,7 @@ from dimlab.config.presets import presets
 from dimlab.config.tree import as_text
 from dimlab.errors import unknown
 from dimlab.registry.catalogue import KINDS, entries
+from dimlab.registry.plugin import Source
 
 HEADINGS = {kind if kind == "preprocess" else f"{kind}s": kind for kind in (*KINDS, "experiment")}
 _ATTRIBUTION = ("credit", "terms")
@@ -22,9 +23,7 @@ _ATTRIBUTION = ("credit", "terms")
 
 def main(argv: list[str]) -> int:
     parser = ArgumentParser(prog="dimlab list", description="Show the components and preset experiments.")
-    parser.add_argument(
-        "kind", nargs="?", metavar="KIND", help=f"one of {', '.join(HEADINGS)}; default: all"
-    )
+    parser.add_argument("kind", nargs="?", metavar="KIND", help=f"one of {', '.join(HEADINGS)}; default: all")
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--markdown", action="store_true", help="print the reference of every parameter")
     form.add_argument("--json", action="store_true", help="print a JSON list, with every parameter's help")
@@ -45,14 +44,15 @@ def main(argv: list[str]) -> int:
 
 def _describe_all(kind: str) -> list[dict[str, Any]]:
     if kind == "experiment":
-        rows: list[tuple[str, str, str, dict[str, Any]]] = [
-            (name, "core", summary, {}) for name, summary in presets().items()
+        rows: list[tuple[str, str, Source, str, dict[str, Any]]] = [
+            (name, p.plugin.name, p.plugin.source, p.summary, {}) for name, p in presets().items()
         ]
     else:
         rows = [
             (
                 name,
                 entry.plugin,
+                entry.source,
                 " ".join(inspect.cleandoc(entry.cls.__doc__ or "").partition("\n\n")[0].split()),
                 {key: _describe(parameter) for key, parameter in parameters_of(entry.cls).items()},
             )
@@ -60,8 +60,9 @@ def _describe_all(kind: str) -> list[dict[str, Any]]:
         ]
     return [
         {"kind": kind, "name": name, "plugin": plugin, "summary": summary, "parameters": parameters}
+        | {"package": source.package, "version": source.version}
         | _attribution(kind, name)
-        for name, plugin, summary, parameters in rows
+        for name, plugin, source, summary, parameters in rows
     ]
 
 

@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dimlab.components.component import Component
+from dimlab.components.faults import fault
 from dimlab.numerics.kinds import Kinded
 from dimlab.numerics.rows import Array, Rows, TrainingSet, unit_length
 
@@ -53,6 +54,14 @@ class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
         cuts = (cut(train, rows, dim, unit_rows) for dim in dims)
         return np.array([self.learn(known)(new) for known, new in cuts])
 
+    def check_output(self, answers: Array, shape: tuple[int, ...], n_classes: int) -> Array:
+        answers = np.asarray(answers)
+        if answers.shape != shape:
+            raise fault(self, f"gave shape {answers.shape[len(shape) - 1 :]} for {shape[-1]} rows.")
+        if answers.dtype.kind not in "iu" or answers.min() < 0 or answers.max() >= n_classes:
+            raise fault(self, f"gave NaN, or other answers than the integers from 0 to {n_classes - 1}.")
+        return answers
+
     def extra_scores(self, train: TrainingSet, rows: Rows) -> Mapping[str, ExtraScore]:
         """Further columns for the summary, from the test rows at the selected dimension."""
         return {}
@@ -71,4 +80,5 @@ class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
         check_is_fitted(self)
         rows = Rows(validate_data(self, X, dtype=np.float64, reset=False))
         with rows.workspace:
-            return np.asarray(self.classes_[self.rule_(rows)])
+            answers = self.check_output(self.rule_(rows), (len(rows),), len(self.classes_))
+        return np.asarray(self.classes_[answers])

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dimlab.components.component import Component
+from dimlab.components.faults import fault
 from dimlab.components.parameters import Positive, tuned
 from dimlab.errors import InputError, NotApplicable
 from dimlab.numerics.rows import Array, Rows
@@ -36,7 +37,13 @@ class Kernel(Component, ABC):
         """`matrix` or `matrix_for_centring`, checked."""
         with np.errstate(over="ignore", invalid="ignore"):
             values = self.matrix_for_centring(rows, train) if centring else self.matrix(rows, train)
+            if not isinstance(values, np.ndarray) or values.shape != (len(rows), len(train)):
+                found = f"shape {values.shape}" if isinstance(values, np.ndarray) else "no array"
+                raise fault(self, f"gave {found} for {len(rows)} rows against {len(train)}.")
             if not np.isfinite(values.sum()):
+                # A built-in's formula is known to be right, so it is these settings that overflow.
+                if not type(self).matrix.__module__.startswith("dimlab_plugins."):
+                    raise fault(self, "gave NaN or infinity.")
                 raise NotApplicable(f"{self!r} gives infinity or NaN on these rows. {self.advice(train)}")
         return values
 

@@ -11,8 +11,9 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dimlab.components.component import Component
+from dimlab.components.faults import fault
 from dimlab.components.parameters import Count
-from dimlab.errors import DimlabError, NotApplicable
+from dimlab.errors import NotApplicable
 from dimlab.notes import note
 from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.rows import Array, Rows, TrainingSet
@@ -52,19 +53,22 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
         if self.supervised and train.n_classes < 2:
             raise NotApplicable("The training rows have 1 class, and this method needs at least two.")
         embedding = self.embed(train, count)
+        if not isinstance(embedding, Embedding):
+            raise fault(self, f"gave a {type(embedding).__name__} in place of an Embedding.")
         self.check_output(embedding.coordinates, len(train))
         if not embedding.size:
             raise NotApplicable("The method finds no usable axis in these training rows. Try another.")
         return embedding.settled(train, count) if self.resizable else embedding
 
-    def check_output(self, coordinates: Array, n_rows: int) -> Array:
-        name = f"{type(self).__module__}.{type(self).__name__}"
+    def check_output(self, coordinates: Array, n_rows: int, width: int | None = None) -> Array:
+        if not isinstance(coordinates, np.ndarray):
+            raise fault(self, f"gave a {type(coordinates).__name__} in place of an array.")
         if coordinates.ndim != 2 or len(coordinates) != n_rows:
-            raise DimlabError(
-                f"{name} gave shape {coordinates.shape} for {n_rows} rows. Report it to its author."
-            )
+            raise fault(self, f"gave shape {coordinates.shape} for {n_rows} rows.")
+        if width not in (None, coordinates.shape[1]):
+            raise fault(self, f"gave shape {coordinates.shape} for new rows, but fitted {width} columns.")
         if not np.isfinite(coordinates).all():
-            raise DimlabError(f"{name} gave NaN or infinity. Rescale the data, or report it to its author.")
+            raise fault(self, "gave NaN or infinity. Rescaling the data may help.")
         return coordinates
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:

@@ -20,6 +20,7 @@ from dimlab.config.literal import literal, protect_text
 from dimlab.config.loader import Loader, is_for_hydra, plain_errors
 from dimlab.config.sweep import expand
 from dimlab.errors import InputError
+from dimlab.registry.catalogue import LocalPlugins
 from dimlab.scores.tables import Results
 
 
@@ -57,7 +58,8 @@ def _run(hydra: Hydra, name: str, overrides: list[str], multirun: bool) -> int:
     with _output_folder(Path(folder)):
         if multirun:
             try:
-                results = hydra.multirun(name, run_alone, [*overrides, pinned, "hydra.mode=MULTIRUN"])
+                alone = partial(run_alone, LocalPlugins())
+                results = hydra.multirun(name, alone, [*overrides, pinned, "hydra.mode=MULTIRUN"])
             except RunFailed:
                 return 1
         else:

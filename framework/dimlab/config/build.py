@@ -1,17 +1,20 @@
 """From a config, as plain data, to a `Run`. Nothing here knows Hydra."""
 
+import traceback
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dimlab.components.adapters import Adapter
-from dimlab.components.dataset import Data
+from dimlab.components.dataset import Data, Dataset
 from dimlab.components.parameters import Parameter, Seed, parameters_of
 from dimlab.components.selection import Selection
 from dimlab.config.tree import Tree, flatten, frozen, is_plain
 from dimlab.errors import InputError
+from dimlab.fitting.unloaded import Unloaded
 from dimlab.plan.run import Run, parse_dims, parse_search
-from dimlab.registry.catalogue import lookup, make
+from dimlab.registry.catalogue import blame, lookup, make
+from dimlab.registry.plugin import explain
 
 PIPELINE = ("dataset", "preprocess", "protocol", "reducer", "kernel", "classifier")
 RUN_KEYS = ("dims", "tune", "search", "seed")
@@ -104,11 +107,13 @@ def build_runs(specs: list[RunSpec]) -> list[Run]:
     for spec, parts in zip(specs, components, strict=True):
         dataset, key = parts.pop("dataset"), frozen(spec.config["dataset"])
         if key not in loaded:
-            loaded[key] = dataset.load()
+            loaded[key] = _load(dataset, spec.config["dataset"]["name"])
+        if isinstance(data := loaded[key], Unloaded):
+            parts["protocol"] = data.protocol
         runs.append(
             Run(
                 label=spec.label,
-                data=loaded[key],
+                data=data,
                 dims=parse_dims(spec.config["dims"]),
                 tune=spec.config["tune"],
                 search=parse_search(spec.config.get("search", {}), spec.config.get("held", ())),
@@ -119,6 +124,23 @@ def build_runs(specs: list[RunSpec]) -> list[Run]:
             )
         )
     return runs
+
+
+def _load(dataset: Dataset, name: str) -> Data:
+    """An `InputError` is about the user's input, and stops the command. A plugin's own fault does not."""
+    if lookup("dataset", name).source.built_in:
+        return dataset.load()
+    loaded = False
+    try:
+        data, loaded = dataset.load(), True
+        if not isinstance(data, Data):
+            raise InputError(f"load gave a {type(data).__name__}. Return Data(X, y).")
+        data.validate()
+    except (Exception, SystemExit) as error:
+        if isinstance(error, InputError) and not loaded:
+            raise
+        return Unloaded.of(name, f"{blame(dataset)} failed. {explain(error)}", traceback.format_exc())
+    return replace(data, name=name) if data.name == Data.name else data
 
 
 def make_components(config: Tree) -> dict[str, Any]:

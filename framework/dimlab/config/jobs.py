@@ -18,6 +18,7 @@ from dimlab.config.loader import plain
 from dimlab.config.sweep import Job, expand
 from dimlab.errors import InputError, unknown
 from dimlab.plan.run import Run
+from dimlab.registry.catalogue import LocalPlugins
 from dimlab.scores.tables import Results
 from dimlab.sinks.folder import Folder
 from dimlab.sinks.leaderboard import leaderboard
@@ -61,7 +62,7 @@ def run_together(runs: list[Run], config: DictConfig) -> Results:
     )
 
 
-def run_alone(config: DictConfig) -> float:
+def run_alone(plugins: LocalPlugins, config: DictConfig) -> float:
     """The task under another sweeper. It may optimise the result, so that is never a test score."""
     typed = [override.lstrip("+").partition("=")[0] for override in HydraConfig.get().overrides.task]
     specs = label_runs([effective_config(plain(config, resolve=True), typed)])
@@ -97,7 +98,7 @@ def _launch(context: HydraContext, config: DictConfig, jobs: list[Job]) -> Resul
     for spec in specs:
         make_components(spec.config)
     launcher = Plugins.instance().instantiate_launcher(
-        hydra_context=context, task_function=partial(_run_numbered, specs), config=config
+        hydra_context=context, task_function=partial(_run_numbered, LocalPlugins(), specs), config=config
     )
     returned = launcher.launch([job.overrides for job in jobs], initial_job_idx=0)
     results = Results([result for job in returned for result in job.return_value.runs])
@@ -110,5 +111,5 @@ def _launch(context: HydraContext, config: DictConfig, jobs: list[Job]) -> Resul
     return results
 
 
-def _run_numbered(specs: list[RunSpec], config: DictConfig) -> Results:
+def _run_numbered(plugins: LocalPlugins, specs: list[RunSpec], config: DictConfig) -> Results:
     return run_together(build_runs([specs[HydraConfig.get().job.num]]), config)

@@ -7,7 +7,12 @@ from dimlab.config.tree import Tree
 from dimlab.errors import InputError
 from dimlab.registry.catalogue import lookup, unknown_setting
 
-COMMAND_KEYS = ("n_jobs", "output", "tracking")  # they change no result, and hold for a whole sweep
+COMMAND_KEYS = (
+    "n_jobs",
+    "output",
+    "plugins",
+    "tracking",
+)  # they hold for a whole sweep
 
 
 class KeyUse:

@@ -45,7 +45,12 @@ def _settings(config: Tree, swept_keys: Collection[str]) -> dict[str, Any]:
             key = kind if name == "name" else f"{kind}.{name}"
             if (name, value) != ("random_state", config["seed"]) or key in swept_keys:
                 settings[key] = value
-    return settings | {key: value for key, value in config.items() if key not in (*PIPELINE, "held")}
+        # Merged results can come from two versions of one plugin.
+        source = config.get("sources", {}).get(f"{kind}.{config[kind].get('name')}")
+        if source and source["package"] != "dimlab":
+            settings[f"{kind}.version"] = source["version"].removeprefix("sha256:")[:12]
+    unshown = (*PIPELINE, "held", "sources")
+    return settings | {key: value for key, value in config.items() if key not in unshown}
 
 
 def _owner(key: str, run: dict[str, Any]) -> str | None:

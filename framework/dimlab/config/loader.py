@@ -2,9 +2,11 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import cast
+from pathlib import Path
+from typing import Any, cast
 
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
@@ -20,10 +22,10 @@ from yaml import YAMLError
 
 from dimlab.components.parameters import REQUIRED
 from dimlab.config.build import PIPELINE, UNSET, config_keys
-from dimlab.config.presets import CONF
+from dimlab.config.presets import CONF, plugins_named_in, presets, presets_called
 from dimlab.config.tree import Tree, flatten, is_plain
 from dimlab.errors import InputError, unknown
-from dimlab.registry.catalogue import entries
+from dimlab.registry.catalogue import contested, entries, load_local
 
 _COMPONENT_KEY = re.compile(rf"(~?)\+*({'|'.join(PIPELINE)}|search)\.([^=]+)(.*)", re.DOTALL)
 
@@ -35,6 +37,8 @@ class Loader(ConfigLoaderImpl):
         version.setbase("1.3")
         setup_globals()
         _store_groups()
+        self._folders = [Path(config_dir)] if config_dir else []
+        self._scanned: set[Path] = set()
         search_path = create_config_search_path(f"file://{CONF}")
         if config_dir is not None:
             if not os.path.isdir(config_dir):
@@ -42,6 +46,32 @@ class Loader(ConfigLoaderImpl):
             folder = f"file://{os.path.abspath(config_dir)}"
             search_path.prepend("command-line", folder, anchor=SearchPathQuery(provider="schema"))
         super().__init__(search_path)
+
+    def get_group_options(self, group_name: str, *args: Any, **kwargs: Any) -> list[str]:
+        """Each component once, which is what `glob(*)` and the help go by."""
+        return sorted(set(super().get_group_options(group_name, *args, **kwargs)) - _aliases(group_name))
+
+    def is_own_preset(self, name: str) -> bool:
+        replaced = any((folder / "experiment" / f"{name}.yaml").exists() for folder in self._folders)
+        return not replaced and any(p.plugin.source.built_in for p in presets_called(name).values())
+
+    def _load_plugins(self, config_name: str | None, overrides: list[str]) -> None:
+        """Those that the chosen YAML files name."""
+        studies = [
+            name.strip("'\" ")
+            for override in overrides
+            if override.startswith("experiment=")
+            for name in override.partition("=")[2].split(",")
+        ]
+        names = [config_name or "config", *(f"experiment/{name}" for name in studies)]
+        files = [(folder / name, folder) for folder in self._folders for name in names]
+        for name in studies:
+            if len(found := presets_called(name)) > 1:
+                raise contested("experiment", name, {key: p.plugin.source for key, p in found.items()})
+            files += [(preset.path, preset.path.parent) for preset in found.values()]
+        if paths := [path for file in files for path in plugins_named_in(*file, self._scanned)]:
+            load_local(paths)
+            _store_groups()
 
     def load_configuration(
         self,
@@ -51,6 +81,7 @@ class Loader(ConfigLoaderImpl):
         from_shell: bool = True,
         validate_sweep_overrides: bool = True,
     ) -> DictConfig:
+        self._load_plugins(config_name, overrides)
         lenient, removed = [], []
         for override in overrides:
             if not (match := _COMPONENT_KEY.fullmatch(override)):
@@ -67,7 +98,7 @@ class Loader(ConfigLoaderImpl):
             group, _, name = (error.missing_cfg_file or "").rpartition("/")
             if not (group and error.options):
                 raise
-            raise unknown(group, name, error.options) from error
+            raise unknown(group, name, set(error.options) - _aliases(group)) from error
         except ConfigCompositionException as error:
             match = re.match(r"Could not override '([^']*)'\.\s+To append", str(error))
             if not match or match[1] in PIPELINE or is_for_hydra(match[1]):
@@ -130,7 +161,10 @@ def _raw(config: DictConfig) -> Tree:
 
 
 def _store_groups() -> None:
-    """An option for each component, holding its constructor's defaults."""
+    """An option for each name of each component, holding its constructor's defaults, and for each preset."""
+    store = ConfigStore.instance()
+    for kind in (*PIPELINE, "experiment"):
+        store.repo.pop(kind, None)
     for kind in PIPELINE:
         for name, entry in entries(kind).items():
             keys = config_keys(kind, name, importing=False)
@@ -140,4 +174,23 @@ def _store_groups() -> None:
                 for key, default in defaults.items()
                 if default is REQUIRED or is_plain(default)
             }
-            ConfigStore.instance().store(name, {"name": name, **node}, group=kind, provider=entry.plugin)
+            store.store(name, {"name": name, **node}, group=kind, provider=entry.plugin)
+            options = store.repo[kind]
+            options.setdefault(f"{entry.qualified}.yaml", options[f"{name}.yaml"])
+            if f"{entry.bare}.yaml" not in options:  # contested, which its lookup will say
+                store.store(entry.bare, {"name": entry.bare, **node}, group=kind, provider=entry.plugin)
+    for name, preset in presets().items():
+        # Hydra finds dimlab's own under their bare names, and so lets --config-dir replace them.
+        if not preset.plugin.source.built_in or name != preset.bare:
+            try:
+                store.store(name, OmegaConf.load(preset.path), "experiment", "_global_", preset.plugin.name)
+            except (OmegaConfBaseException, YAMLError) as error:
+                print(f"dimlab: The preset {name} of {preset.plugin.source}: {error}", file=sys.stderr)
+
+
+def _aliases(group: str) -> set[str]:
+    """The options that are only other names for what `dimlab list` shows."""
+    if group == "experiment":
+        return {preset.bare for preset in presets().values()} - presets().keys()
+    listed = entries(group) if group in PIPELINE else {}
+    return {name for entry in listed.values() for name in (entry.bare, entry.qualified)} - listed.keys()

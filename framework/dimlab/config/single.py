@@ -7,7 +7,8 @@ from dimlab.config.jobs import check_command
 from dimlab.config.literal import protect_text
 from dimlab.config.loader import Loader, plain_errors
 from dimlab.config.sweep import expand
-from dimlab.errors import InputError
+from dimlab.errors import DimlabError, InputError
+from dimlab.fitting.unloaded import Unloaded
 from dimlab.plan.run import Run
 from dimlab.tracking.settings import Tracking
 
@@ -26,4 +27,7 @@ def single_run(overrides: list[str], config_name: str, config_dir: str | None) -
                 f"These values make {len(jobs)} pipelines, and a model is one. Give each key one value, "
                 "or let dimlab choose with reducer=auto or tune=full."
             )
-        return build_runs([jobs[0].spec])[0], tracking if config.tracking.enabled else None
+        [run] = build_runs([jobs[0].spec])
+        if isinstance(run.data, Unloaded):
+            raise DimlabError(run.data.reason)
+        return run, tracking if config.tracking.enabled else None

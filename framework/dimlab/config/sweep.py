@@ -18,9 +18,10 @@ from dimlab.config.axes import MAX_COMBINATIONS, Axis, Choice, Grid, parse_grid,
 from dimlab.config.build import PIPELINE, RUN_KEYS, RunSpec, effective_config
 from dimlab.config.keys import COMMAND_KEYS, KeyUse
 from dimlab.config.labels import label_runs
-from dimlab.config.loader import is_for_hydra, plain, resolved, unknown_key
+from dimlab.config.loader import Loader, is_for_hydra, plain, resolved, unknown_key
 from dimlab.config.tree import Tree, flatten, frozen, with_value, without
 from dimlab.errors import InputError
+from dimlab.registry.catalogue import built_in
 
 Point = list[tuple[Axis, Choice]]
 
@@ -46,6 +47,7 @@ class _Sweep:
         for_hydra = list(filter(is_for_hydra, overrides))
         self.typed = parse_grid([override for override in overrides if override not in for_hydra], loader)
         self.compose = cache(partial(_compose, loader, config_name, *for_hydra))
+        self.is_own_preset = cache(loader.is_own_preset) if isinstance(loader, Loader) else lambda name: False
 
     def jobs(self) -> list[Job]:
         grids = list(self._grids())
@@ -59,6 +61,7 @@ class _Sweep:
             self._check_keys(grid)
             for choices in product(*(axis.choices for axis in grid.values())):
                 tree = self._tree(list(zip(grid.values(), choices, strict=True)))
+                tree = self._with_built_ins(tree, grid, choices)
                 config = effective_config(tree, grid)
                 use.record(tree, config, grid)
                 distinct.setdefault(frozen(config), (config, [choice.override for choice in choices]))
@@ -66,6 +69,15 @@ class _Sweep:
 
         specs = label_runs([config for config, _ in distinct.values()], _swept_keys(grids))
         return [Job(spec, overrides) for spec, (_, overrides) in zip(specs, distinct.values(), strict=True)]
+
+    def _with_built_ins(self, tree: Tree, grid: Grid, choices: tuple[Choice, ...]) -> Tree:
+        """In dimlab's own presets, a name that a plugin also claims still means the built-in."""
+        study = dict(zip(grid, choices, strict=True)).get("experiment")
+        if study and self.is_own_preset(str(study.value)):
+            for kind in set(PIPELINE) - self.typed.keys():
+                if isinstance(node := tree.get(kind), dict) and isinstance(node.get("name"), str):
+                    tree = with_value(tree, f"{kind}.name", built_in(kind, node["name"]))
+        return tree
 
     def _grids(self) -> Iterator[Grid]:
         """Each grid of each experiment, under the command line's axes."""

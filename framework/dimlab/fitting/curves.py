@@ -94,7 +94,8 @@ def predict_curve(rows: Prepared, reducer: Reducer, classifier: Classifier, dims
         cuts = sorted({min(dim, size) for dim in served}) if reducer.resizable else [size]
         reached += cuts
         fits += [fit] * len(cuts)
-        predictions.append(classifier.predict_curve(train, test, cuts, unit_rows))
+        answers = classifier.predict_curve(train, test, cuts, unit_rows)
+        predictions.append(classifier.check_output(answers, (len(cuts), len(test)), len(rows.classes)))
         if size < served[-1]:
             break
     return Curve(np.array(reached), rows.classes[np.concatenate(predictions)], fits)
@@ -103,5 +104,5 @@ def predict_curve(rows: Prepared, reducer: Reducer, classifier: Classifier, dims
 @shared
 def _reduced(train: TrainingSet, test: Rows, reducer: Reducer, count: int) -> Reduced:
     embedding = reducer.reduce(train, count)
-    mapped = reducer.check_output(embedding.map(test), len(test))
+    mapped = reducer.check_output(embedding.map(test), len(test), embedding.size)
     return Reduced(train.with_rows(embedding.coordinates), Rows(mapped, test.workspace), embedding.unit_rows)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from time import perf_counter
 
 import joblib
@@ -12,6 +12,7 @@ from dimlab.fitting.outcomes import conclude
 from dimlab.fitting.scoring import Outcome, score_split
 from dimlab.plan.batches import Plan
 from dimlab.plan.run import Run
+from dimlab.registry.catalogue import LocalPlugins, sources_in
 from dimlab.scores.result import RunResult
 from dimlab.splits.split import Split
 
@@ -38,7 +39,14 @@ def execute(
             pending[position][task.index] = outcome
             if len(pending[position]) == task.n_splits:
                 by_split = pending.pop(position)
-                yield position, conclude(plan.runs[position], [by_split[i] for i in range(task.n_splits)])
+                run = plan.runs[position]
+                yield position, _with_sources(conclude(run, [by_split[i] for i in range(task.n_splits)]), run)
+
+
+def _with_sources(result: RunResult, run: Run) -> RunResult:
+    """Note the code behind each component now, as whoever reads the result may lack its plugins."""
+    sources = sources_in(run.config, *(pipeline.chosen for pipeline in run.pipelines))
+    return replace(result, config=result.config | {"sources": {k: asdict(s) for k, s in sources.items()}})
 
 
 def _outcomes(plan: Plan, workers: int) -> Iterator[tuple[_Task, list[Outcome]]]:
@@ -59,9 +67,16 @@ def _outcomes(plan: Plan, workers: int) -> Iterator[tuple[_Task, list[Outcome]]]
             yield finished
     if tasks:
         yield from joblib.Parallel(min(workers, len(tasks)), return_as="generator_unordered")(
-            joblib.delayed(_work)(task, [plan.runs[position] for position in task.positions])
+            joblib.delayed(_work_elsewhere)(
+                LocalPlugins(), task, [plan.runs[position] for position in task.positions]
+            )
             for task in tasks
         )
+
+
+def _work_elsewhere(plugins: LocalPlugins, task: _Task, runs: Sequence[Run]) -> tuple[_Task, list[Outcome]]:
+    """The plugins come first, so that the runs' classes exist by the time that those are unpickled."""
+    return _work(task, runs)
 
 
 def _work(task: _Task, runs: Sequence[Run]) -> tuple[_Task, list[Outcome]]:

@@ -12,10 +12,13 @@ from dimlab.errors import DimlabError, NotApplicable
 from dimlab.fitting.choice import Choice, choose, dims_to_try, first_applicable, inner_folds
 from dimlab.fitting.curves import Curve, Fold, predict_curve, prepare, requested_dims
 from dimlab.fitting.search import Pipeline
+from dimlab.fitting.unloaded import Unloaded
 from dimlab.notes import collect_notes
 from dimlab.numerics.memory import memory_budget
 from dimlab.numerics.sharing import Workspace, measure
 from dimlab.plan.run import Run
+from dimlab.registry.catalogue import sources_in
+from dimlab.registry.plugin import explain
 from dimlab.scores.result import SplitScore, Status
 from dimlab.splits.split import Split
 
@@ -53,16 +56,23 @@ def score_split(runs: Sequence[Run], split: Split, index: int) -> Iterator[Outco
 
 
 def _attempt(run: Run, folds: _Folds) -> Outcome:
+    if isinstance(run.data, Unloaded):
+        return Outcome("failed", reason=run.data.reason, traceback=run.data.traceback)
     try:
         with collect_notes() as notes, warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             score, reason = _score(run, folds)
     except NotApplicable as error:
         return Outcome("skipped", reason=str(error))
-    except Exception as error:
-        reason = str(error) if isinstance(error, DimlabError) else f"{type(error).__name__}: {error}"
+    except (Exception, SystemExit) as error:
+        reason = explain(error) + ("" if isinstance(error, DimlabError) else _suspects(run))
         return Outcome("failed", reason=reason, traceback=traceback.format_exc())
     return Outcome("done", score, reason, (*notes, *(" ".join(str(w.message).split()) for w in caught)))
+
+
+def _suspects(run: Run) -> str:
+    others = [f"{key} of {s.package}" for key, s in sources_in(run.config).items() if not s.built_in]
+    return f" (The run uses plugins: {', '.join(others)}.)" if others else ""
 
 
 def _score(run: Run, folds: _Folds) -> tuple[SplitScore, str]:

@@ -27,12 +27,17 @@ def metrics(result: RunResult) -> list[tuple[str, float, int]]:
 
 def parameters(result: RunResult) -> dict[str, str]:
     names = {key: value for key, value in result.names.items() if key != "run"}
-    return _within_limits(dict(_flatten(result.config)) | names)
+    config = {key: value for key, value in result.config.items() if key != "sources"}
+    return _within_limits(dict(_flatten(config)) | names)
 
 
 def tags(result: RunResult) -> dict[str, str]:
     outcome = {"status": result.status, "reason": result.reason, "notes": " ".join(result.notes)}
-    return _within_limits(outcome | {"data_digest": result.data_digest} | _versions())
+    sources = {
+        f"source.{component}": f"{source['package']} {source['version']}"
+        for component, source in result.config.get("sources", {}).items()
+    }
+    return _within_limits(outcome | {"data_digest": result.data_digest} | _versions() | sources)
 
 
 def artifacts(result: RunResult) -> dict[str, bytes]:

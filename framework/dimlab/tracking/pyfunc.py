@@ -15,7 +15,10 @@ import pandas as pd
 
 from dimlab.errors import InputError
 from dimlab.models import Model, read_model
+from dimlab.notes import note
 from dimlab.numerics.rows import Array
+from dimlab.registry.catalogue import sources_in
+from dimlab.registry.plugin import Source
 from dimlab.tracking.client import PRIVATE, explained
 from dimlab.tracking.store import Store
 
@@ -39,8 +42,8 @@ def _load_pyfunc(path: str) -> _Served:
     return _Served(read_model(path))
 
 
-def save_pyfunc(model: Model | Path, folder: str | PathLike[str]) -> None:
-    """`model` may be a file that is already written."""
+def save_pyfunc(model: Model, folder: str | PathLike[str], saved: Path | None = None) -> None:
+    """`saved` is the model's file, if that is already written."""
     if os.path.exists(folder) and not (os.path.isdir(folder) and not os.listdir(folder)):
         raise InputError(f"{folder} exists. Name a new folder for the MLflow model.")
     # MLflow would otherwise copy the project files of the working folder into the model.
@@ -49,16 +52,34 @@ def save_pyfunc(model: Model | Path, folder: str | PathLike[str]) -> None:
 
     with TemporaryDirectory() as scratch:
         file = Path(scratch, "model.dimlab")
-        if isinstance(model, Path):
-            copyfile(model, file)
+        if saved:
+            copyfile(saved, file)
         else:
             model.save(file)
         pyfunc.save_model(
             os.fspath(folder),
             loader_module=__name__,
             data_path=str(file),
-            pip_requirements=[f"dimlab>={version('dimlab')}"],
+            pip_requirements=[f"dimlab>={version('dimlab')}", *_plugin_requirements(model)],
         )
+
+
+def _sources(model: Model) -> dict[str, Source]:
+    """Of the components that the model holds. It needs no data set."""
+    about = model.about
+    sources = sources_in(about.get("config", {}), {**about, "dataset": None}, about["chosen"])
+    return {key: source for key, source in sources.items() if not key.startswith("dataset.")}
+
+
+def _plugin_requirements(model: Model) -> list[str]:
+    others = {source for source in _sources(model).values() if not source.built_in}
+    for source in others:
+        if not source.installed:
+            note(
+                f"The MLflow model does not hold the code of {source.package}. To serve it where that is "
+                "not loaded, make the plugin a package (`dimlab new-plugin`) and fit again."
+            )
+    return sorted(f"{source.package}=={source.version}" for source in others if source.installed)
 
 
 class ModelStore(Store):
@@ -67,13 +88,15 @@ class ModelStore(Store):
         about, client = model.about, self._client
         settings = {key: about[key] for key in ("dataset", "reducer", "classifier")} | about["chosen"]
         with explained(self._location), TemporaryDirectory() as folder:
-            save_pyfunc(file, folder)
+            save_pyfunc(model, folder, file)
             # Apart from the scored runs, since a model has no test score to compare.
             experiment = self._experiment_id(self._experiment or f"{about['dataset']} models")
             run, status = client.create_run(experiment, run_name=file.name).info.run_id, "FAILED"
             try:
                 for key, value in (settings | {"dim": model.dim}).items():
                     client.log_param(run, key, value)
+                for key, source in _sources(model).items():
+                    client.set_tag(run, f"source.{key}", str(source))
                 if about["validation_accuracy"] is not None:
                     client.log_metric(run, "validation_accuracy", about["validation_accuracy"])
                 logged = client.create_logged_model(experiment, "model", source_run_id=run)

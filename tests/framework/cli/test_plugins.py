@@ -1,0 +1,197 @@
+"""Local plugins, and bad ones, as a user meets them."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+
+import dimlab
+from dimlab.authoring import LinearEmbedding
+from dimlab.cli.main import main
+from dimlab.fitting import execute
+from dimlab.registry import catalogue
+from dimlab.tracking.entries import tags
+from dimlab_plugins.linear import LDA, PCA
+
+X, y = load_wine(return_X_y=True)
+HEAD = """
+from __future__ import annotations
+import os
+import numpy as np
+from dimlab.authoring import *
+from dimlab_plugins.linear import LDA
+"""
+GOOD = """
+class MyLDA(KernelForm, LDA):
+    strength: Positive = tuned(1.0, 2.0)
+
+    def embed(self, train, count):
+        note(f"pid {os.getpid()}")
+        return super().embed(train, count)
+
+class Square(Kernel):
+    def matrix(self, rows, train):
+        return (rows.X @ train.X.T + 1) ** 2
+"""
+CLAIMS = """
+class RBF(Kernel):
+    def matrix(self, rows, train):
+        return rows.X @ train.X.T
+
+class PCA(LDA): ...
+"""
+
+
+@pytest.fixture(autouse=True)
+def _own_catalogue(monkeypatch):
+    catalogue.plugins()
+    for name in ("_files", "_classes", "_installed"):
+        monkeypatch.setattr(catalogue, name, dict(getattr(catalogue, name)))
+    yield
+    catalogue.entries.cache_clear()
+    catalogue._entry_points.cache_clear()
+
+
+def write(code, name="mine.py"):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(HEAD + code, encoding="utf-8")
+    return f"plugins=[{name}]"
+
+
+def install(monkeypatch, package, code):
+    write(code, f"site/{package}.py")
+    about = Path(f"site/{package}-1.2.dist-info")
+    about.mkdir()
+    (about / "METADATA").write_text(f"Name: {package}\nVersion: 1.2\n")
+    (about / "entry_points.txt").write_text(f"[dimlab]\n{package} = {package}\n")
+    monkeypatch.syspath_prepend(Path("site").resolve())
+    monkeypatch.delitem(sys.modules, package, raising=False)
+    catalogue._entry_points.cache_clear()
+    catalogue.entries.cache_clear()
+
+
+def run(*keys):
+    status = main(["run", "-m", "dataset=wine", "dims=2", "tracking.enabled=false", "output=out", *keys])
+    return status, pd.read_csv("out/summary.csv").set_index("run") if status < 2 else None
+
+
+@pytest.mark.parametrize("form", ["[{}]", "{}", "['{}', b.py]", "[b.py,{}]"])
+def test_awkward_paths(form, capsys):
+    write(GOOD, name := "é, [1] ${x}/my method.py")
+    write("class Other(LDA): ...", "b.py")
+    assert main(["list", f"plugins={form.format(name)}", "reducers", "--json"]) == 0
+    [item] = [item for item in json.loads(capsys.readouterr().out) if item["name"] == "my_lda"]
+    assert item["package"] == "my method.py" and item["version"].startswith("sha256:")
+    assert catalogue.lookup("reducer", "my_method.my_lda").name == "my_lda"
+
+
+def test_workers_get_a_file_that_is_gone_and_a_redefined_class(monkeypatch):
+    write(GOOD)
+    catalogue.load_local(["mine.py"])
+    os.remove("mine.py")
+    monkeypatch.setattr(execute, "WORTH_STARTING_WORKERS", 0)
+    for base in (PCA, LDA):
+
+        @dimlab.register
+        class Cell(base): ...
+
+        reducers = ["my_lda", "cell", base.__name__.lower()]
+        mine, cell, twin = dimlab.compare(X, y, reducers, dims=2, n_jobs=2).runs
+        assert mine.status == "done" and set(mine.notes) - {f"pid {os.getpid()}"}
+        np.testing.assert_array_equal(cell.accuracy, twin.accuracy)
+
+
+def test_a_launchers_jobs_get_the_plugins_of_a_preset():
+    write(GOOD, "conf/experiment/mine.py")
+    Path("conf/experiment/study.yaml").write_text(
+        "# @package _global_\ndefaults:\n  - override /reducer: my_lda\nplugins: [mine.py]\n"
+    )
+    launcher = "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"
+    status, summary = run("--config-dir=conf", "experiment=study", "reducer.strength=1,2", *launcher)
+    assert status == 0 and list(summary.status) == ["done", "done"]
+
+
+def test_any_mix_is_tuned():
+    status, summary = run(write(GOOD), "reducer=kmmc,my_lda", "kernel=square,rbf", "tune=full")
+    assert status == 0 and list(summary.status) == ["done"] * 4
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("raise SystemExit(3)", "failed to import: SystemExit: 3"),
+        ("def f(:", "SyntaxError"),
+        ("@hookimpl\ndef dimlab_reducers(): 1 / 0", "ZeroDivisionError"),
+        ("@hookimpl\ndef dimlab_reducer(): ...", "Did you mean 'dimlab_reducers'"),
+        ("def dimlab_reducers(): ...", "@hookimpl"),
+        ("@hookimpl\ndef dimlab_kernels(): return {'k': LDA}", "not a class derived from"),
+        ("class K(Kernel): ...\n@hookimpl\ndef dimlab_kernels(): return {'k': K}", "lacks the method matrix"),
+    ],
+)
+def test_a_bad_plugin_is_named_and_the_rest_works(code, words, monkeypatch, capsys):
+    install(monkeypatch, "acme", code)
+    assert main(["list", "kernels", "--json", write(code)]) == 0
+    out, err = capsys.readouterr()
+    assert "rbf" in [item["name"] for item in json.loads(out)]
+    installed, local = catalogue.problems()
+    assert "acme 1.2" in installed and "mine.py" in local
+    assert all(words in problem and problem in err for problem in (installed, local))
+
+
+def test_registering_a_class_that_lacks_a_method():
+    class Empty(LinearEmbedding): ...
+
+    with pytest.raises(dimlab.InputError, match="lacks the method objective"):
+        dimlab.register(Empty)
+
+
+def test_a_contested_name(capsys):
+    assert run(write(CLAIMS), "reducer=pca")[0] == 2
+    assert "reducer=dimlab.pca (from dimlab) or reducer=mine.pca (from mine.py)" in capsys.readouterr().err
+    assert set(run("reducer=glob([pca,*.pca,kpca])")[1].index) == {"dimlab.pca", "mine.pca", "kpca"}
+    assert run("experiment=quickstart", "protocol.repeats=1")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "good", "code"),
+    [
+        ("reducer", "pca", "(Reducer):\n def embed(s, t, n): return Embedding(t.X * np.nan, None)"),
+        ("reducer", "pca", "(Reducer):\n def embed(s, t, n): raise SystemExit"),
+        ("kernel", "rbf", "(Kernel):\n def matrix(s, r, t): return r.X @ t.X.T * np.nan"),
+        ("kernel", "rbf", "(Kernel):\n def matrix(s, r, t): return r.X @ r.X.T"),
+        ("classifier", "knn", "(Classifier):\n def learn(s, t): return lambda r: np.zeros(1, int)"),
+        ("classifier", "knn", "(Classifier):\n def learn(s, t): return lambda r: r.X[:, 0] * np.nan"),
+        ("dataset", "wine", "(Dataset):\n def load(s): return Data(np.eye(9) * np.nan, np.arange(9))"),
+        ("dataset", "wine", "(Dataset):\n def load(s): return Data(np.eye(9), np.arange(5))"),
+    ],
+)
+def test_wrong_output_fails_its_run_alone(kind, good, code):
+    status, summary = run(write(f"class Bad{code}"), "reducer=kpca", f"{kind}=bad,{good}")
+    outcomes = summary.set_index(kind)
+    assert status == 1 and outcomes.status.to_dict() == {"bad": "failed", good: "done"}
+    assert "mine.py" in outcomes.reason["bad"]
+
+
+def test_a_package_ships_a_preset_and_is_recorded(monkeypatch, capsys):
+    Path("study.yaml").write_text("# Mine.\ndefaults:\n  - override /reducer: my_lda\n")
+    hooks = """
+@hookimpl
+def dimlab_reducers(): return {"my_lda": MyLDA}
+@hookimpl
+def dimlab_experiments(): return {"study": "study.yaml"}
+"""
+    install(monkeypatch, "acme", GOOD + hooks)
+    main(["list", "experiments", "--json"])
+    listed = {item["name"]: item for item in json.loads(capsys.readouterr().out)}["study"]
+    assert (listed["summary"], listed["package"], listed["version"]) == ("Mine.", "acme", "1.2")
+    assert list(run("experiment=study")[1].reducer) == ["my_lda"]
+    [result] = dimlab.compare(X, y, "my_lda", dims=2).runs
+    assert tags(result)["source.reducer.my_lda"] == "acme 1.2"
+    assert tags(result)["source.kernel.rbf"].startswith("dimlab ")
+    dimlab.fit(X, y, "my_lda", dims=2).save_mlflow("model")
+    assert "acme==1.2" in Path("model/requirements.txt").read_text().split()
