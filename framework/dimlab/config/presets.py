@@ -49,9 +49,12 @@ def presets_called(name: str) -> dict[str, Preset]:
 def plugins_named_in(path: Path, folder: Path, seen: set[Path]) -> Iterator[Path]:
     """The `plugins` of a YAML file and of those that it includes, which composing may already need."""
     path = path if path.suffix == ".yaml" else path.with_name(f"{path.name}.yaml")
-    if path in seen or not path.is_file() or not isinstance(tree := yaml.safe_load(path.read_bytes()), dict):
+    if path in seen or not path.is_file():
         return
     seen.add(path)
+    with path.open("rb") as stream:  # so that an error names the file
+        if not isinstance(tree := yaml.safe_load(stream), dict):
+            return
     files = tree.get("plugins") or []
     files = [files] if isinstance(files, str) else files
     if not isinstance(files, list) or not all(isinstance(file, str) for file in files):

@@ -1,6 +1,7 @@
 """Plugins that are not installed: a `.py` file, or a class from a notebook."""
 
 import hashlib
+import inspect
 import linecache
 import sys
 from os.path import basename
@@ -52,4 +53,7 @@ def class_plugin(cls: Any, name: str, version: str) -> Plugin | None:
         raise InputError(f"{cls!r} cannot be registered, as it is no component class. {_DERIVE}")
     plugin = _loading[-1] if _loading else Plugin(SESSION, Source(SESSION, version, installed=False))
     plugin.offer(kind, name or default_name(cls), cls)
+    # A worker has none of the notebook's names, so annotations that are text are resolved here.
+    for base in (base for base in cls.__mro__ if base.__module__ == "__main__"):
+        base.__annotations__ = inspect.get_annotations(base, eval_str=True)
     return None if _loading else plugin
