@@ -22,7 +22,8 @@ _SWEEPS = {
     "classifier": "dataset=wine classifier={},knn classifier.tail=0.1,0.5",
 }
 _LONGEST = 40
-_RESERVED = ("null", "true", "false", "inf", "nan", "core")  # Hydra's constants, and dimlab's own plugin name
+# Hydra's constants, and the names that dimlab gives to itself and to a notebook.
+_RESERVED = ("null", "true", "false", "inf", "nan", "core", "session")
 
 
 def main(argv: list[str]) -> int:
