@@ -66,7 +66,10 @@ class KernelForm(LinearEmbedding):
         self.kernel_object()
 
     def kernel_object(self) -> Kernel:
-        return catalogue.make("kernel", self.kernel) if isinstance(self.kernel, str) else self.kernel
+        if isinstance(self.kernel, Kernel):
+            return self.kernel
+        kernel: Kernel = catalogue.make("kernel", catalogue.built_in("kernel", self.kernel))
+        return kernel
 
     def span(self, train: TrainingSet, count: int | None = None) -> Span:
         kernel = self.kernel_object()

@@ -1,7 +1,6 @@
 """The base of reducers: it turns one method, `embed`, into a scikit-learn transformer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import field, replace
 from typing import Any, ClassVar, Self
 
@@ -29,7 +28,6 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
     supervised: ClassVar[bool] = False  # it learns from labels
     sliceable: ClassVar[bool] = True  # its leading columns do not depend on how many are asked for
     rungs: ClassVar[tuple[int, ...]] = (2, 5, 10, 20, 40)  # what `dims=auto` tries if it is not sliceable
-    exempt: ClassVar[Mapping[str, str]] = {}  # checks of the contract that cannot hold for it, each with why
 
     @abstractmethod
     def embed(self, train: TrainingSet, count: int) -> Embedding:

@@ -45,7 +45,7 @@ def config_keys(kind: str, name: str, importing: bool = True) -> dict[str, Param
     return parameters
 
 
-def effective_config(tree: Tree, typed: Collection[str]) -> Tree:
+def effective_config(tree: Tree, typed: Collection[str] = ()) -> Tree:
     """Only what decides a run's result, so that configs which mean the same are equal.
 
     `typed` has the keys that overrides set.

@@ -159,7 +159,7 @@ def best_embedding(reducers: Sequence[Reducer], train: TrainingSet, count: int) 
     """The fit of the reducer after which the nearest neighbour does best on inner splits of `train`."""
     order = np.argsort(canonical_rank(train))  # so that the order of the rows does not decide the folds
     outer = Fold(Data(train.X, train.labels), Split(order, order[:0]), train.workspace)
-    step, nearest = NoPreprocessing(), make("classifier", "knn")
+    step, nearest = NoPreprocessing(), make("classifier", "dimlab.knn")
     pipelines = [Pipeline(step, reducer, nearest) for reducer in reducers]
     choices = choose(pipelines, [[count]] * len(pipelines), inner_folds(outer, 0))
     return first_applicable(choices, lambda choice: choice.pipeline.reducer.reduce(train, count))[1]

@@ -14,7 +14,7 @@ from dimlab.components.reducer import Reducer
 from dimlab.components.selection import Selection
 from dimlab.errors import InputError
 from dimlab.fitting.preprocess import Preprocessor
-from dimlab.registry.catalogue import make, name_of
+from dimlab.registry.catalogue import built_in, make, name_of
 
 C = TypeVar("C", bound=Component)
 MOST_CANDIDATES = 10_000
@@ -104,7 +104,7 @@ def searchable_keys(pipeline: Pipeline) -> set[str]:
 
 def _kernel_of(reducer: Reducer) -> Any:
     kernel = reducer.settings().get("kernel")
-    return make("kernel", kernel) if isinstance(kernel, str) else kernel
+    return make("kernel", built_in("kernel", kernel)) if isinstance(kernel, str) else kernel
 
 
 def _changed(component: C, settings: Mapping[str, Any]) -> C:

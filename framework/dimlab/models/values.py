@@ -9,7 +9,7 @@ from dimlab.components.component import Component
 from dimlab.errors import InputError
 from dimlab.numerics.kinds import DECLARED
 from dimlab.numerics.rows import Array, Rows
-from dimlab.registry.catalogue import entries, make, unavailable
+from dimlab.registry.catalogue import LOCAL_REMEDY, claimants, entries, make, unavailable
 
 # All that a file may name. docs/models.md lists their fields.
 KINDS = (
@@ -125,11 +125,17 @@ class Reader:
         return DECLARED[kind](**self._each(state))
 
     def _component(self, role: str, name: str, plugin: str, settings: dict[str, Any]) -> Any:
-        if name not in entries(role):
+        # Another plugin may have claimed the name since the fit, or given it up.
+        found = claimants(role, name) or [
+            entry for entry in claimants(role, name.rpartition(".")[2]) if entry.plugin == plugin
+        ]
+        found = [entry for entry in found if entry.plugin == plugin] or found
+        if len(found) != 1:
             raise InputError(
                 f"{self._source} needs the {role} {name!r} of the plugin {plugin!r}, which is not installed. "
-                "Install that plugin."
+                f"Install that plugin. {LOCAL_REMEDY}"
             )
+        name = found[0].name
         if reason := unavailable(entries(role)[name].cls):
             raise InputError(f"{self._source} cannot be loaded. {reason}")
         try:

@@ -26,6 +26,7 @@ PLUGIN_KINDS = tuple(BASES)
 _CORE_KINDS: dict[str, Mapping[str, type[Component]]] = {"preprocess": PREPROCESSORS, "protocol": PROTOCOLS}
 KINDS = (*PLUGIN_KINDS, *_CORE_KINDS)
 CORE = Source(PROJECT, version(PROJECT))
+LOCAL_REMEDY = "If it is a file, add plugins=[FILE.py] again; if a class, call dimlab.register again."
 C = TypeVar("C", bound=type)
 
 _installed: dict[EntryPoint, Plugin] = {}

@@ -195,3 +195,29 @@ def dimlab_experiments(): return {"study": "study.yaml"}
     assert tags(result)["source.kernel.rbf"].startswith("dimlab ")
     dimlab.fit(X, y, "my_lda", dims=2).save_mlflow("model")
     assert "acme==1.2" in Path("model/requirements.txt").read_text().split()
+
+
+def test_built_ins_keep_their_own_lookups():
+    expected = dimlab.compare(X, y, "kpca", dims=2, tune="full").runs[0].accuracy
+    model = dimlab.fit(X, y, "kpca", dims=2)
+    model.save("m")
+    write(CLAIMS + "from dimlab_plugins.classifiers import KNN as _K\nclass KNN(_K): ...")
+    catalogue.load_local(["mine.py"])
+    with pytest.raises(dimlab.InputError, match="Several plugins"):
+        dimlab.make_classifier("knn")
+    np.testing.assert_array_equal(
+        dimlab.compare(X, y, "kpca", dims=2, tune="full").runs[0].accuracy, expected
+    )
+    np.testing.assert_array_equal(dimlab.load_model("m").embed(X), model.embed(X))
+    assert dimlab.make_reducer("auto", among=["lda", "kpca"]).fit_transform(X, y).shape == (len(X), 2)
+
+
+def test_a_model_needs_its_file_to_be_named_again(capsys):
+    keys = "dataset=wine", "reducer=kmmc", "kernel=square", "dims=2", "tracking.enabled=false", "model=m"
+    assert main(["fit", write(GOOD), *keys]) == 0
+    np.save("new.npy", X[:2])
+    catalogue._files.clear()
+    catalogue.entries.cache_clear()
+    assert main(["predict", "m", "new.npy"]) == 2
+    assert "add plugins=[FILE.py] again" in capsys.readouterr().err
+    assert main(["predict", "m", "new.npy", "plugins=[mine.py]"]) == 0

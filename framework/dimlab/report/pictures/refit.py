@@ -16,7 +16,7 @@ from dimlab.errors import DimlabError, InputError
 from dimlab.fitting.search import Pipeline
 from dimlab.models import Model, fit_pipeline
 from dimlab.numerics.rows import Array
-from dimlab.registry.catalogue import entries, make
+from dimlab.registry.catalogue import LOCAL_REMEDY, claimants, make
 from dimlab.scores.result import RunResult, as_keys
 from dimlab.splits.protocols import CrossValidator, Protocol
 from dimlab.splits.split import Split
@@ -93,10 +93,10 @@ def _protocol(node: Tree) -> Protocol:
 
 def _loaded(run: RunResult) -> Data:
     node = run.config.get("dataset", {})
-    if node.get("name") not in entries("dataset"):
+    if not claimants("dataset", node.get("name", "")):
         raise InputError(
             "The run's rows were given to `compare`, or came from a plugin that is not installed. "
-            "In Python, pass them as `data`."
+            f"In Python, pass them as `data`. {LOCAL_REMEDY}"
         )
     dataset = _component("dataset", node)
     try:
@@ -143,6 +143,8 @@ def _chosen_pipeline(config: Tree, chosen: Mapping[str, Any]) -> Pipeline:
 
 
 def _component(kind: str, node: Tree) -> Any:
-    if node["name"] not in entries(kind):
-        raise InputError(f"Its {kind}, {node['name']}, is neither built in nor from an installed plugin.")
+    if not claimants(kind, node["name"]):
+        raise InputError(
+            f"Its {kind}, {node['name']}, is neither built in nor from an installed plugin. " + LOCAL_REMEDY
+        )
     return make(kind, node["name"], **{key: value for key, value in node.items() if key != "name"})
