@@ -22,6 +22,7 @@ from dimlab.errors import InputError
 from dimlab.fitting.execute import execute
 from dimlab.models import Model, fit_run, read_model
 from dimlab.plan.batches import plan_runs
+from dimlab.plan.resources import Resources
 from dimlab.plan.run import Dims, Run, Tune, parse_dims, parse_search
 from dimlab.reading.tables import frame_rows
 from dimlab.registry.catalogue import make, name_of
@@ -108,7 +109,7 @@ def compare(
 
         store = Store(Tracking() if tracking is True else tracking)
     results = {}
-    for position, result in execute(plan, n_jobs=n_jobs):
+    for position, result in execute(plan, resources=Resources(n_jobs)):
         results[position] = result
         if store is not None:
             store.log(result)

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from dimlab.fitting.outcomes import conclude
 from dimlab.fitting.scoring import Outcome, score_split
 from dimlab.plan.batches import Plan
+from dimlab.plan.resources import Resources
 from dimlab.plan.run import Run
 from dimlab.registry.catalogue import LocalPlugins, sources_in
 from dimlab.scores.result import RunResult
@@ -29,11 +30,11 @@ class _Task:
 
 
 def execute(
-    plan: Plan, *, n_jobs: int | None = None, advance: Callable[[int], None] = lambda steps: None
+    plan: Plan, *, resources: Resources, advance: Callable[[int], None] = lambda steps: None
 ) -> Iterator[tuple[int, RunResult]]:
     """Each run's position in the plan and its result, as runs finish."""
     pending: dict[int, dict[int, Outcome]] = defaultdict(dict)
-    for task, outcomes in _outcomes(plan, joblib.effective_n_jobs(n_jobs or -1)):
+    for task, outcomes in _outcomes(plan, joblib.effective_n_jobs(resources.n_jobs or -1)):
         advance(len(outcomes))
         for position, outcome in zip(task.positions, outcomes, strict=True):
             pending[position][task.index] = outcome

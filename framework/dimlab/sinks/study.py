@@ -11,6 +11,7 @@ from rich.progress import Progress, TimeElapsedColumn
 from dimlab.errors import DimlabError
 from dimlab.fitting.execute import execute
 from dimlab.plan.batches import Plan, plan_runs
+from dimlab.plan.resources import Resources
 from dimlab.plan.run import Run
 from dimlab.scores.tables import Results
 from dimlab.sinks.folder import Folder
@@ -56,7 +57,7 @@ def _execute(plan: Plan, n_jobs: int | None, folder: Folder, courier: Courier | 
             if courier:
                 courier.check()
 
-        for index, result in execute(plan, n_jobs=n_jobs, advance=advance):
+        for index, result in execute(plan, resources=Resources(n_jobs, isolate=True), advance=advance):
             finished[index] = result
             record = folder.write_record(result)
             if courier:
