@@ -20,6 +20,11 @@ seed: 0
 
 plugins: []  # .py files with components of your own
 n_jobs: null  # all cores
+timeout: null  # seconds for a run
+memory: null  # a budget such as 4GB
+cluster: null  # the address of a Dask scheduler
+resume: true  # false computes finished runs again
+dry_run: false  # true only prints the plan
 output: outputs/${now:%Y-%m-%d_%H-%M-%S_%f}
 tracking:
   enabled: true

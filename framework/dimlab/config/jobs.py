@@ -28,6 +28,11 @@ from dimlab.tracking.settings import Tracking
 _COMMAND_SETTINGS = {
     "output": str,
     "n_jobs": Count | Literal[-1] | None,
+    "timeout": float | None,
+    "memory": int | str | None,
+    "cluster": str | None,
+    "resume": bool,
+    "dry_run": bool,
     "tracking.enabled": bool,
     "tracking.uri": str | None,
     "tracking.experiment": str | None,

@@ -8,9 +8,14 @@ from dimlab.errors import InputError
 from dimlab.registry.catalogue import lookup, unknown_setting
 
 COMMAND_KEYS = (
+    "cluster",
+    "dry_run",
+    "memory",
     "n_jobs",
     "output",
     "plugins",
+    "resume",
+    "timeout",
     "tracking",
 )  # they hold for a whole sweep
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
-_ALWAYS_TEXT = ("output", "tracking.uri", "tracking.experiment")
+_ALWAYS_TEXT = ("cluster", "output", "tracking.uri", "tracking.experiment")
 _NAME_OR_PATH = ("dataset.label", "dataset.test_label", "dataset.features", "dataset.groups")
 _PLAIN = re.compile(r"[\w.,+-]*", re.ASCII)
 

@@ -51,6 +51,11 @@ class Run:
     def searches(self) -> bool:
         return self.tune == "full" or isinstance(self.reducer, Selection)
 
+    @property
+    def validates(self) -> bool:
+        """Whether a sweeper needs its validation score, even if the run itself has nothing to choose."""
+        return bool(self.config.get("validate"))
+
     @cached_property
     def pipelines(self) -> list[Pipeline]:
         """Those that each split chooses among."""
