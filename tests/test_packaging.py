@@ -92,15 +92,13 @@ def test_a_scaffolded_plugin_works_beside_the_installed_wheel(scripts):
     assert "weight" in listed["my_method"]["parameters"]
     assert "my_method" in run(dimlab, "check", "my_method")
 
-    # Left alone, dimlab starts no worker for so little work.
-    eager = (
-        "import sys, dimlab.fitting.execute as engine, dimlab.cli.main as cli\n"
-        "engine.WORTH_STARTING_WORKERS *= 0\nsys.exit(cli.main())"
-    )
     sweep = "run -m dataset=wine reducer=my_method reducer.weight=0,1,4 n_jobs=2 output=out"
+    run(dimlab, *sweep.split())
+    # The command's workers may be forked. Those of compare find the plugin for themselves.
     before = set(Path().glob("*.pid"))
-    run(scripts / "python", "-c", eager, *sweep.split())
-    assert len(set(Path().glob("*.pid")) - before) > 1
+    call = "import dimlab; r = dimlab.compare(dimlab.load_dataset('wine'), reducers='my_method', n_jobs=2)"
+    assert "done" in run(scripts / "python", "-c", f"{call}; print(r.runs[0].status)")
+    assert len(set(Path().glob("*.pid")) - before) == 3
     summary = list(csv.DictReader(Path("out/summary.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert [row["status"] for row in summary] == ["done"] * 3
     assert len({row["selected_accuracy"] for row in summary}) > 1

@@ -88,6 +88,9 @@ def compare(
     search: Mapping[str, Any] | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
+    timeout: float | None = None,
+    memory: int | str | None = None,
+    cluster: str | None = None,
     tracking: Tracking | bool = False,
 ) -> Results:
     """Score each reducer before the classifier, at each dimension and on the same splits.
@@ -97,9 +100,13 @@ def compare(
     cv: as in scikit-learn (a number, a splitter, index pairs), or a protocol; by default `auto`.
     groups: each row's group, for a splitter that takes groups.
     search: under `tune="full"`, values to try for keys such as `"kernel.gamma"`.
+    timeout: the seconds that a run may take over all its splits.
+    memory: the budget, such as `"4GB"`.
+    cluster: the address of a Dask scheduler, such as `"tcp://host:8786"`.
     tracking: true, or a `Tracking`, to log the runs to MLflow.
     """
     Parameter("n_jobs", int | None, None, "").check(n_jobs, "compare")
+    resources = Resources(n_jobs, timeout, memory, cluster)
     data, protocol = _as_data(X, y), _as_protocol(cv, groups)
     runs = _runs(data, protocol, preprocess, reducers, classifier, dims, tune, search, seed)
     plan = plan_runs(runs)
@@ -109,7 +116,7 @@ def compare(
 
         store = Store(Tracking() if tracking is True else tracking)
     results = {}
-    for position, result in execute(plan, resources=Resources(n_jobs)):
+    for position, result in execute(plan, resources=resources):
         results[position] = result
         if store is not None:
             store.log(result)

@@ -1,47 +1,51 @@
-"""Working through a plan, in this process or, when that pays, on all the cores."""
+"""Working through a plan: in this process, in supervised workers, or on a cluster."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import asdict, replace
+from functools import partial
 from time import perf_counter
 
-import joblib
 from threadpoolctl import threadpool_limits
 
 from dimlab.fitting.outcomes import conclude
-from dimlab.fitting.scoring import Outcome, score_split
+from dimlab.fitting.scoring import Outcome, Scorer
+from dimlab.numerics.memory import budget_of
 from dimlab.plan.batches import Plan
-from dimlab.plan.resources import Resources
+from dimlab.plan.resources import Allotment, Resources, allot
 from dimlab.plan.run import Run
-from dimlab.registry.catalogue import LocalPlugins, sources_in
+from dimlab.registry.catalogue import sources_in
 from dimlab.scores.result import RunResult
-from dimlab.splits.split import Split
+from dimlab.workers.cluster import on_cluster
+from dimlab.workers.pool import Pool
+from dimlab.workers.process import pack
+from dimlab.workers.tasks import Clock, Step, Task, tasks_of
 
 WORTH_STARTING_WORKERS = 6.0  # seconds of work left; a worker takes about two to import its libraries
-SMALL_SPLIT = 1000  # below this many training rows, threads cost more than they gain
-
-
-@dataclass(frozen=True)
-class _Task:
-    positions: Sequence[int]
-    split: Split
-    index: int
-    n_splits: int
 
 
 def execute(
     plan: Plan, *, resources: Resources, advance: Callable[[int], None] = lambda steps: None
-) -> Iterator[tuple[int, RunResult]]:
-    """Each run's position in the plan and its result, as runs finish."""
+) -> Generator[tuple[int, RunResult]]:
+    """Each run's position in the plan and its result, as runs finish.
+
+    `advance` hears of each step, and of 0 steps while local workers are busy, so its caller needs no thread.
+    """
+    n_splits = {position: len(batch.splits) for batch in plan.batches for position in batch.positions}
     pending: dict[int, dict[int, Outcome]] = defaultdict(dict)
-    for task, outcomes in _outcomes(plan, joblib.effective_n_jobs(resources.n_jobs or -1)):
-        advance(len(outcomes))
-        for position, outcome in zip(task.positions, outcomes, strict=True):
-            pending[position][task.index] = outcome
-            if len(pending[position]) == task.n_splits:
-                by_split = pending.pop(position)
-                run = plan.runs[position]
-                yield position, _with_sources(conclude(run, [by_split[i] for i in range(task.n_splits)]), run)
+    with closing(_steps(plan, resources, partial(advance, 0))) as steps:
+        for step in steps:
+            if step.position not in n_splits:  # it has died on another split
+                continue
+            by_split = pending[step.position]
+            advance(n_splits[step.position] - len(by_split) if step.fatal else 1)
+            by_split[step.index] = step.outcome
+            if step.fatal or len(by_split) == n_splits[step.position]:
+                del pending[step.position], n_splits[step.position]
+                run = plan.runs[step.position]
+                outcomes = [step.outcome] if step.fatal else [by_split[i] for i in sorted(by_split)]
+                yield step.position, _with_sources(conclude(run, outcomes), run)
 
 
 def _with_sources(result: RunResult, run: Run) -> RunResult:
@@ -50,35 +54,33 @@ def _with_sources(result: RunResult, run: Run) -> RunResult:
     return replace(result, config=result.config | {"sources": {k: asdict(s) for k, s in sources.items()}})
 
 
-def _outcomes(plan: Plan, workers: int) -> Iterator[tuple[_Task, list[Outcome]]]:
-    tasks = deque(
-        _Task(batch.positions, split, index, len(batch.splits))
-        for batch in plan.batches
-        for index, split in enumerate(batch.splits)
-    )
-    small = all(len(task.split.train) < SMALL_SPLIT for task in tasks)
-    spent, done = 0.0, 0
-    with threadpool_limits(1 if small else None):
-        while tasks:
-            if min(workers, len(tasks)) > 1 and done and spent / done * len(tasks) > WORTH_STARTING_WORKERS:
-                break
-            start, task = perf_counter(), tasks.popleft()
-            finished = _work(task, [plan.runs[position] for position in task.positions])
+def _steps(plan: Plan, resources: Resources, tick: Callable[[], None]) -> Generator[Step]:
+    queue, clock = tasks_of(plan), Clock(resources.timeout)
+    if queue and resources.cluster:
+        yield from on_cluster(plan, resources, queue, clock)
+        return
+    share = allot(plan, resources)
+    if not (resources.isolate or resources.timeout or (resources.n_jobs or 1) > 1):
+        yield from _here(plan, share, queue)
+    with closing(Pool(share, partial(pack, plan.runs), plan.runs if resources.isolate else None)) as pool:
+        yield from pool.work(queue, clock, tick)
+
+
+def _here(plan: Plan, share: Allotment, queue: deque[Task]) -> Iterator[Step]:
+    """Work in this process until workers would pay."""
+    scorer, spent, done = Scorer(share.workspace), 0.0, 0
+    with threadpool_limits(None if share.cores else 1):
+        while queue:
+            if (
+                min(share.workers, len(queue)) > 1
+                and done
+                and spent / done * len(queue) > WORTH_STARTING_WORKERS
+            ):
+                return
+            start, task = perf_counter(), queue.popleft()
+            with budget_of(share.budget):
+                scorer.turn_to(plan.runs[task.positions[0]], task.split, task.index)
+                steps = [Step(at, task.index, scorer.score(plan.runs[at])) for at in task.positions]
+                scorer.clear()
             spent, done = spent + perf_counter() - start, done + 1
-            yield finished
-    if tasks:
-        yield from joblib.Parallel(min(workers, len(tasks)), return_as="generator_unordered")(
-            joblib.delayed(_work_elsewhere)(
-                LocalPlugins(), task, [plan.runs[position] for position in task.positions]
-            )
-            for task in tasks
-        )
-
-
-def _work_elsewhere(plugins: LocalPlugins, task: _Task, runs: Sequence[Run]) -> tuple[_Task, list[Outcome]]:
-    """The plugins come first, so that the runs' classes exist by the time that those are unpickled."""
-    return _work(task, runs)
-
-
-def _work(task: _Task, runs: Sequence[Run]) -> tuple[_Task, list[Outcome]]:
-    return task, list(score_split(runs, task.split, task.index))
+            yield from steps

@@ -2,7 +2,6 @@
 
 import traceback
 import warnings
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +13,6 @@ from dimlab.fitting.curves import Curve, Fold, predict_curve, prepare, requested
 from dimlab.fitting.search import Pipeline
 from dimlab.fitting.unloaded import Unloaded
 from dimlab.notes import collect_notes
-from dimlab.numerics.memory import memory_budget
 from dimlab.numerics.sharing import Workspace, measure
 from dimlab.plan.run import Run
 from dimlab.registry.catalogue import sources_in
@@ -44,15 +42,25 @@ class _Folds:
         return inner_folds(self.outer, self.seed)
 
 
-def score_split(runs: Sequence[Run], split: Split, index: int) -> Iterator[Outcome]:
-    """The outcome of each run of a batch on its split number `index`."""
-    data, n = runs[0].data, len(split.train)
-    # Room for a few dozen matrices of this split's size: what is older than that is rarely used again.
-    useful = 2**26 + 8 * 32 * n * (n + data.X.shape[1])
-    with Workspace(min(useful, memory_budget() // 4)) as workspace:
-        folds = _Folds(Fold(data, split, workspace), (runs[0].seed, index))
-        for run in runs:
-            yield _attempt(run, folds)
+class Scorer:
+    """Scores runs one by one. Those of a batch that follow each other on a split share their work."""
+
+    def __init__(self, workspace_bytes: int) -> None:
+        self._workspace = Workspace(workspace_bytes)
+        self._folds: _Folds | None = None
+
+    def turn_to(self, run: Run, split: Split, index: int) -> None:
+        """Begin on split number `index` of this run's batch."""
+        self.clear()
+        self._folds = _Folds(Fold(run.data, split, self._workspace), (run.seed, index))
+
+    def score(self, run: Run) -> Outcome:
+        assert self._folds
+        return _attempt(run, self._folds)
+
+    def clear(self) -> None:
+        with self._workspace:
+            self._folds = None
 
 
 def _attempt(run: Run, folds: _Folds) -> Outcome:

@@ -1,16 +1,48 @@
 """Refusing a fit that cannot fit, before it allocates."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
+from pathlib import Path
 
 import psutil
 
 from dimlab.errors import InputError, NotApplicable
 
+_given: ContextVar[int | None] = ContextVar("budget", default=None)
 
-@cache
+
 def memory_budget() -> int:
     """The bytes that fits may use."""
-    return int(0.8 * psutil.virtual_memory().total)
+    return _given.get() or _default_budget()
+
+
+@contextmanager
+def budget_of(size: int | None) -> Iterator[None]:
+    token = _given.set(size)
+    try:
+        yield
+    finally:
+        _given.reset(token)
+
+
+@cache
+def _default_budget() -> int:
+    return int(0.8 * min([psutil.virtual_memory().total, *cgroup_limits(Path("/"))]))
+
+
+def cgroup_limits(root: Path) -> Iterator[int]:
+    """The memory limits of this process's control group and of those above it, in versions 1 and 2."""
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if controllers in ("", "memory"):
+                name = "memory.limit_in_bytes" if controllers else "memory.max"
+                own = Path(group.lstrip("/"))
+                for folder in (own, *own.parents):
+                    with suppress(OSError, ValueError):  # hidden from a container, or "max"
+                        yield int((root / "sys/fs/cgroup" / controllers / folder / name).read_text())
 
 
 def require_readable(what: object, n_values: float) -> None:

@@ -45,9 +45,11 @@ def leaderboard(runs: Sequence[RunResult]) -> str:
         blocks.append(
             "\n".join(["Chosen on the training rows (all are in splits.csv):", *chosen[:_MOST_REMARKS]])
         )
-    for heading, status in (("Notes", "done"), ("Skipped", "skipped"), ("Failed", "failed")):
+    for heading, status in (("Notes", "done"), ("Skipped", "skipped")):
         if remarks := list(_remarks([run for run in runs if run.status == status])):
             blocks.append("\n".join([f"{heading}:", *remarks]))
+    if failures := list(_failures(runs)):
+        blocks.append("\n".join(["Failed:", *failures]))
     return "\n\n".join(blocks)
 
 
@@ -113,6 +115,16 @@ def _remarks(runs: Sequence[RunResult]) -> Iterator[str]:
         yield _wrapped(f"{_some(labels)}: {printable(remark, _LONGEST_REMARK)}", "  ", "    ")
     if len(labels_of) > _MOST_REMARKS:
         yield f"  and {len(labels_of) - _MOST_REMARKS} more in summary.csv"
+
+
+def _failures(runs: Sequence[RunResult]) -> Iterator[str]:
+    """Every failed run, however many, with each distinct reason once."""
+    labels_of: dict[str, list[str]] = {}
+    for run in runs:
+        if run.status == "failed":
+            labels_of.setdefault(run.reason, []).append(printable(run.label))
+    for reason, labels in labels_of.items():
+        yield _wrapped(f"{', '.join(labels)}: {printable(reason, _LONGEST_REMARK)}", "  ", "    ")
 
 
 def _wrapped(text: str, first: str, rest: str) -> str:

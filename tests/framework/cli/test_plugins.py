@@ -13,7 +13,6 @@ from sklearn.datasets import load_wine
 import dimlab
 from dimlab.authoring import LinearEmbedding
 from dimlab.cli.main import main
-from dimlab.fitting import execute
 from dimlab.registry import catalogue
 from dimlab.tracking.entries import tags
 from dimlab_plugins.linear import LDA, PCA
@@ -90,11 +89,10 @@ def test_awkward_paths(form, capsys):
     assert catalogue.lookup("reducer", "my_method.my_lda").name == "my_lda"
 
 
-def test_workers_get_a_file_that_is_gone_and_a_redefined_class(monkeypatch):
+def test_workers_get_a_file_that_is_gone_and_a_redefined_class():
     write(GOOD)
     catalogue.load_local(["mine.py"])
     os.remove("mine.py")
-    monkeypatch.setattr(execute, "WORTH_STARTING_WORKERS", 0)
     for base in (PCA, LDA):
 
         @dimlab.register

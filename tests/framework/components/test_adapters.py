@@ -24,7 +24,6 @@ from dimlab.authoring import AdaptedClassifier, AdaptedEmbedding, AdaptedReducer
 from dimlab.components.parameters import parameters_of
 from dimlab.config.build import effective_config, make_components
 from dimlab.config.keys import KeyUse
-from dimlab.fitting import execute
 from dimlab.registry import catalogue
 
 X, y = load_wine(return_X_y=True)
@@ -146,12 +145,11 @@ def test_a_classifier_is_seeded_and_can_be_searched():
     assert_array_equal(search.predict(-X), np.array(list("abc"))[theirs.predict(-X)])
 
 
-def test_workers_give_the_same_scores(monkeypatch):
+def test_workers_give_the_same_scores():
     def scores(n_jobs):
         reducer = dimlab.make_reducer("ica", algorithm="deflation")
         return dimlab.compare(X, y, reducer, dims=3, cv=3, n_jobs=n_jobs).scores.accuracy
 
-    monkeypatch.setattr(execute, "WORTH_STARTING_WORKERS", 0)
     assert_array_equal(scores(2), scores(1))
 
 

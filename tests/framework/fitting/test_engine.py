@@ -65,7 +65,7 @@ def test_scikit_learns_estimators_can_take_part():
 def test_results_depend_on_neither_the_other_runs_nor_the_workers(monkeypatch):
     alone = dimlab.compare(X, y, "kmmc", dims=[2, 9], n_jobs=1)
     monkeypatch.setattr(execute, "WORTH_STARTING_WORKERS", 0)
-    together = dimlab.compare(X, y, ["kpca", "kfda", "kmmc"], dims=[2, 9], n_jobs=2)
+    together = dimlab.compare(X, y, ["kpca", "kfda", "kmmc"], dims=[2, 9])
     assert np.array_equal(scores(alone, "kmmc"), scores(together, "kmmc"))
     assert alone.summary.selected_accuracy[0] == together.summary.selected_accuracy[2]
 

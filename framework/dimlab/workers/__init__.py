@@ -1,0 +1,1 @@
+"""Where runs are computed: supervised processes on this machine, or on a Dask cluster."""
