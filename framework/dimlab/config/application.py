@@ -8,19 +8,20 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from hydra._internal.callbacks import Callbacks
 from hydra._internal.hydra import Hydra
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.types import RunMode
+from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from dimlab.config.build import build_runs
-from dimlab.config.jobs import RunFailed, check_command, run_alone, run_together
+from dimlab.config.command import Command, without_credentials
+from dimlab.config.jobs import run_sweeper, run_together
 from dimlab.config.literal import literal, protect_text
 from dimlab.config.loader import Loader, is_for_hydra, plain_errors
 from dimlab.config.sweep import expand
 from dimlab.errors import InputError
-from dimlab.registry.catalogue import LocalPlugins
 from dimlab.scores.tables import Results
 
 
@@ -47,29 +48,34 @@ def run_application(parser: ArgumentParser, args: Namespace) -> int:
 def _run(hydra: Hydra, name: str, overrides: list[str], multirun: bool) -> int:
     config = hydra.compose_config(name, overrides, RunMode.MULTIRUN)
     HydraConfig.instance().set_config(config)
-    check_command(config)
+    command = Command.of(config)
     multirun = multirun or _is_study(config, overrides)
     # Resolved once, so that every later composition names the same folder.
     folder_key = "hydra.sweep.dir" if multirun else "hydra.run.dir"
     folder = str(OmegaConf.select(config, folder_key))
     pinned = f"{folder_key}={literal(folder)}"
-    if config.hydra.runtime.choices["hydra/sweeper"] == "basic":
-        expand(hydra.config_loader, name, overrides)  # for its check of the keys
     with _output_folder(Path(folder)):
         if multirun:
-            try:
-                alone = partial(run_alone, LocalPlugins())
-                results = hydra.multirun(name, alone, [*overrides, pinned, "hydra.mode=MULTIRUN"])
-            except RunFailed:
-                return 1
+            results = _multirun(hydra, name, [*overrides, pinned, "hydra.mode=MULTIRUN"], command)
         else:
             jobs = expand(hydra.config_loader, name, overrides)
             if len(jobs) > 1:
                 raise InputError(f"These values make {len(jobs)} runs. Add -m (--multirun) to sweep them.")
-            task = partial(run_together, build_runs([jobs[0].spec]))
+            task = partial(run_together, command, build_runs([jobs[0].spec]))
             single = [*jobs[0].overrides, *filter(is_for_hydra, overrides), pinned]
             results = hydra.run(name, task, single).return_value
-    return int(isinstance(results, Results) and any(run.status == "failed" for run in results.runs))
+    return int(any(run.status == "failed" for run in results.runs))
+
+
+def _multirun(hydra: Hydra, name: str, overrides: list[str], command: Command) -> Results:
+    with without_credentials(command, overrides) as (command, overrides):
+        config = hydra.compose_config(name, overrides, RunMode.MULTIRUN, with_log_configuration=True)
+        HydraConfig.instance().set_config(config)
+        callbacks = Callbacks(config)
+        callbacks.on_multirun_start(config=config, config_name=name)
+        results = run_sweeper(HydraContext(hydra.config_loader, callbacks), config, command)
+        callbacks.on_multirun_end(config=config, config_name=name)
+    return results
 
 
 def _is_study(config: DictConfig, overrides: list[str]) -> bool:
@@ -78,6 +84,7 @@ def _is_study(config: DictConfig, overrides: list[str]) -> bool:
     return bool(
         config.hydra.mode == RunMode.MULTIRUN
         or any(text.startswith("experiment=") for text in overrides)
+        or any(text.startswith(("hydra/launcher=", "hydra/sweeper=")) for text in overrides)
         or sweeper.get("params")
         or sweeper.get("grids")
     )

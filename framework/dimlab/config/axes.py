@@ -6,7 +6,7 @@ from typing import Any
 
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, RangeSweep, Transformer
+from hydra.core.override_parser.types import IntervalSweep, Override, RangeSweep, Transformer
 
 from dimlab.config.literal import protect_text
 from dimlab.config.tree import Tree, as_text, flatten
@@ -29,6 +29,7 @@ class Axis:
     is_group: bool
     adds: bool
     removes: bool
+    size: int  # of the values as written, before dimensions become one curve
 
     def keeping(self, values: list[Any]) -> "Axis":
         return replace(self, choices=tuple(choice for choice in self.choices if choice.value in values))
@@ -41,14 +42,17 @@ class Axis:
 Grid = dict[str, Axis]
 
 
-def parse_grid(overrides: list[str], loader: ConfigLoader) -> Grid:
-    """The axes by key. Of two overrides of one key, the later wins."""
+def parse_grid(overrides: list[str], loader: ConfigLoader, sampled: bool = False) -> Grid:
+    """The axes by key. Of two overrides of one key, the later wins.
+
+    If a search will draw the values, two of them stand for each `sampled` axis that is not a group.
+    """
     groups = loader.list_groups("")
     parsed = OverridesParser.create(config_loader=loader).parse_overrides(overrides)
-    return {override.key_or_group: _axis(override, groups) for override in parsed}
+    return {override.key_or_group: _axis(override, groups, sampled) for override in parsed}
 
 
-def parse_mapping(mapping: Tree | None, loader: ConfigLoader) -> Grid:
+def parse_mapping(mapping: Tree | None, loader: ConfigLoader, sampled: bool = False) -> Grid:
     """A grid from YAML, where text is written as on the command line and anything else is one value."""
     if not isinstance(mapping, dict | None):
         raise InputError(f"A grid must map keys to values, as in `reducer: pca,lda`, not be {mapping!r}.")
@@ -56,7 +60,7 @@ def parse_mapping(mapping: Tree | None, loader: ConfigLoader) -> Grid:
         protect_text(f"{key}={value if isinstance(value, str) else Transformer.str(value)}")
         for key, value in flatten(mapping or {}).items()
     ]
-    return parse_grid(overrides, loader)
+    return parse_grid(overrides, loader, sampled)
 
 
 def too_large(what: str, size: float) -> InputError:
@@ -66,30 +70,33 @@ def too_large(what: str, size: float) -> InputError:
     )
 
 
-def _axis(override: Override, groups: list[str]) -> Axis:
+def _axis(override: Override, groups: list[str], sampled: bool) -> Axis:
     key, prefixed_key = override.key_or_group, override.get_key_element()
+    is_group = key.partition("/")[0] in groups
     if override.is_sweep_override():
         choices = [
             Choice(Override._convert_value(value), f"{prefixed_key}={Transformer.str(value)}")
-            for value in _swept_values(override)
+            for value in _swept_values(override, sampled)[: 2 if sampled and not is_group else None]
         ]
     else:
         choices = [Choice(override.value(), str(override.input_line))]
-    if key == "dims" and len(choices) > 1:
+    size = len(choices)
+    if key == "dims" and size > 1:
         choices = _one_curve(choices)
 
-    is_group = key.partition("/")[0] in groups
     if is_group and not override.is_delete() and not all(isinstance(c.value, str) for c in choices):
         raise InputError(
             f"{override.input_line}: {key} takes a name or, with -m, several: {key}=a,b. "
             f"Set its parameters with {key}.KEY=VALUE."
         )
     adds = override.is_add() or override.is_force_add()
-    return Axis(key, tuple(choices), is_group, adds, override.is_delete())
+    return Axis(key, tuple(choices), is_group, adds, override.is_delete(), size)
 
 
-def _swept_values(override: Override) -> list[Any]:
+def _swept_values(override: Override, sampled: bool) -> list[Any]:
     text, sweep = str(override.input_line), override.value()
+    if sampled and isinstance(sweep, IntervalSweep):
+        return [sweep.start, sweep.end]
     if not override.is_discrete_sweep():
         raise InputError(f"{text} has no list of values. Give one, as in 1,2,4 or range(1,5).")
     if isinstance(sweep, RangeSweep):

@@ -99,10 +99,13 @@ def _effective_component(kind: str, node: Any, seed: int) -> Tree:
     return {"name": node["name"], **settings}
 
 
-def build_runs(specs: list[RunSpec]) -> list[Run]:
-    """Check every setting, then load each distinct data set once, for all its runs to share."""
+def build_runs(specs: list[RunSpec], loaded: dict[Any, Data] | None = None) -> list[Run]:
+    """Check every setting, then load each distinct data set once, for all its runs to share.
+
+    `loaded` keeps the data sets from one call to the next.
+    """
     components = [make_components(spec.config) for spec in specs]
-    loaded: dict[Any, Data] = {}
+    loaded = {} if loaded is None else loaded
     runs = []
     for spec, parts in zip(specs, components, strict=True):
         dataset, key = parts.pop("dataset"), frozen(spec.config["dataset"])

@@ -1,120 +1,236 @@
-"""Hydra jobs. A sweep is normally one job, so that its runs share work."""
+"""A sweep under any of Hydra's sweepers and launchers. Normally it is one job, whose runs share work."""
 
+import sys
+from collections.abc import Sequence
+from copy import deepcopy
 from functools import partial
+from math import isnan, nan
 from pathlib import Path
-from typing import Any, Literal
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.core.utils import run_job
-from hydra.experimental.callback import Callback
+from hydra.core.utils import JobReturn, JobStatus, run_job
 from hydra.types import HydraContext
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, open_dict
 
-from dimlab.components.parameters import Count, Parameter
-from dimlab.config.build import RunSpec, build_runs, effective_config, make_components
-from dimlab.config.labels import label_runs
-from dimlab.config.loader import plain
-from dimlab.config.sweep import Job, expand
-from dimlab.errors import InputError, unknown
+from dimlab.config.axes import MAX_COMBINATIONS, too_large
+from dimlab.config.build import RunSpec, build_runs
+from dimlab.config.command import Command
+from dimlab.config.launching import Launcher, is_one_job
+from dimlab.config.sweep import Job, Sweep, expand
+from dimlab.config.tree import frozen
+from dimlab.errors import DimlabError, InputError
+from dimlab.plan.batches import plan_runs
 from dimlab.plan.run import Run
-from dimlab.registry.catalogue import LocalPlugins
+from dimlab.scores.result import RunResult
 from dimlab.scores.tables import Results
 from dimlab.sinks.folder import Folder
 from dimlab.sinks.leaderboard import leaderboard
-from dimlab.sinks.study import run_study
-from dimlab.tracking.settings import Tracking
+from dimlab.sinks.study import _map, _plot, already_done
+from dimlab.sinks.text import printable
+from dimlab.tracking.dispatch import Dispatch
+from dimlab.tracking.location import locate
+from dimlab.tracking.reports import remember
 
-_COMMAND_SETTINGS = {
-    "output": str,
-    "n_jobs": Count | Literal[-1] | None,
-    "timeout": float | None,
-    "memory": int | str | None,
-    "cluster": str | None,
-    "resume": bool,
-    "dry_run": bool,
-    "tracking.enabled": bool,
-    "tracking.uri": str | None,
-    "tracking.experiment": str | None,
-}
+_RELAY = "hydra_plugins.dimlab_sweeper.sweeper.RelayLauncher"
 
 
-class RunFailed(Exception):
-    """Tells another sweeper that a job failed. The job has already reported why."""
+def run_together(command: Command, runs: list[Run], config: DictConfig) -> Results:
+    """The task of a command that is one Hydra job."""
+    return command.study(runs, Path(HydraConfig.get().runtime.output_dir))
 
 
-def check_command(config: DictConfig) -> None:
-    """Raise `InputError` for a wrong value of a key that holds for the whole command."""
-    if not isinstance(config.get("tracking"), DictConfig):
-        raise InputError("tracking holds several keys. To log nothing, use tracking.enabled=false.")
-    for key, annotation in _COMMAND_SETTINGS.items():
-        Parameter(key, annotation, None, "").check(OmegaConf.select(config, key), "config")
-    for key in config.tracking:
-        if f"tracking.{key}" not in _COMMAND_SETTINGS:
-            raise unknown("key", f"tracking.{key}", _COMMAND_SETTINGS)
-    if not config.output:
-        raise InputError("output is empty. Name a folder for the result files.")
-
-
-def run_together(runs: list[Run], config: DictConfig) -> Results:
-    """The task of one Hydra job: score `runs`, and write to the job's folder."""
-    tracking = Tracking(config.tracking.get("uri"), config.tracking.get("experiment"))
-    return run_study(
-        runs,
-        output=Path(HydraConfig.get().runtime.output_dir),
-        n_jobs=config.get("n_jobs"),
-        tracking=tracking if config.tracking.enabled else None,
-    )
-
-
-def run_alone(plugins: LocalPlugins, config: DictConfig) -> float:
-    """The task under another sweeper. It may optimise the result, so that is never a test score."""
-    typed = [override.lstrip("+").partition("=")[0] for override in HydraConfig.get().overrides.task]
-    specs = label_runs([effective_config(plain(config, resolve=True), typed)])
-    (result,) = run_together(build_runs(specs), config).runs
-    if result.status == "failed":
-        raise RunFailed(result.reason)
-    return result.numbers().get("validation_accuracy", float("nan"))
-
-
-def run_sweep(context: HydraContext, config: DictConfig, overrides: list[str]) -> Results:
+def run_sweep(context: HydraContext, config: DictConfig, command: Command, overrides: list[str]) -> Results:
     """What our sweeper does."""
-    HydraConfig.instance().set_config(config)
-    for_hydra: Any = OmegaConf.to_container(config.hydra.overrides.hydra)
-    jobs = expand(context.config_loader, config.hydra.job.config_name, [*for_hydra, *overrides])
-    if config.hydra.runtime.choices["hydra/launcher"] != "basic" or _watches_jobs(context):
-        return _launch(context, config, jobs)
-    task = partial(run_together, build_runs([job.spec for job in jobs]))
+    jobs = expand(context.config_loader, config.hydra.job.config_name, [*_for_hydra(config), *overrides])
+    if not is_one_job(context, config):
+        study = _Study(context, config, command)
+        study.score(jobs)
+        return study.finish()
+    task = partial(run_together, command, build_runs([job.spec for job in jobs]))
     results: Results = run_job(task, config, "hydra.sweep.dir", None, context).return_value
     return results
 
 
-def _watches_jobs(context: HydraContext) -> bool:
-    return any(
-        getattr(type(callback), hook, default) is not default
-        for callback in context.callbacks.callbacks
-        for hook, default in (("on_job_start", Callback.on_job_start), ("on_job_end", Callback.on_job_end))
+def run_sweeper(context: HydraContext, config: DictConfig, command: Command) -> Results:
+    """Let the sweeper that `config` names choose the runs."""
+    overrides: Any = OmegaConf.to_container(config.hydra.overrides.task)
+    if config.hydra.sweeper._target_.endswith(".DimlabSweeper"):
+        task: Any = partial(run_sweep, context, config, command)
+        results: Results = _sweep(context, config, task, overrides)
+        return results
+
+    searches = not config.hydra.sweeper._target_.endswith(".BasicSweeper")
+    if (trials := config.hydra.sweeper.get("n_trials", 0)) > MAX_COMBINATIONS:
+        raise too_large("The search", trials)
+    sweep = Sweep(
+        context.config_loader, config.hydra.job.config_name, [*_for_hydra(config), *overrides], searches
+    )
+    sweep.check_for_another_sweeper()
+    study = _Study(context, config, command, searches)
+
+    def launch(batch: Sequence[Sequence[str]]) -> list[JobReturn]:
+        results = study.score([sweep.trial(list(trial)) for trial in batch])
+        if command.dry_run:
+            raise _Planned
+        return [JobReturn(status=JobStatus.COMPLETED, _return_value=_objective(run)) for run in results]
+
+    with TemporaryDirectory() as scratch:
+        try:
+            _sweep(context, _relayed(config, scratch if command.dry_run else None), launch, overrides)
+        except _Planned:
+            if searches:
+                print("These are the first trials. The sweeper chooses the rest from their scores.")
+        except ValueError:  # Optuna's answer when it has no best trial
+            if not study.results or any(_objective(run) is not None for run in study.results.values()):
+                raise
+    return study.finish()
+
+
+class _Planned(Exception):
+    """Ends a sweeper's dry run."""
+
+
+def _for_hydra(config: DictConfig) -> Any:
+    return OmegaConf.to_container(config.hydra.overrides.hydra)
+
+
+def _sweep(context: HydraContext, config: DictConfig, task: Any, overrides: list[str]) -> Any:
+    sweeper = Plugins.instance().instantiate_sweeper(config=config, hydra_context=context, task_function=task)
+    return sweeper.sweep(overrides)
+
+
+def _relayed(config: DictConfig, scratch: str | None) -> DictConfig:
+    """The config for another sweeper, which hands its batches to dimlab in place of the launcher."""
+    config = deepcopy(config)
+    OmegaConf.set_readonly(config.hydra, False)
+    with open_dict(config.hydra):
+        del config.hydra["launcher"]
+        config.hydra.launcher = {"_target_": _RELAY}
+    sweeper = config.hydra.sweeper
+    if "direction" in sweeper:
+        typed = any(text.lstrip("+").startswith("hydra.sweeper.direction=") for text in _for_hydra(config))
+        if typed and getattr(sweeper.direction, "name", sweeper.direction) != "maximize":
+            raise InputError("A search maximises the validation accuracy. Remove hydra.sweeper.direction.")
+        sweeper.direction = "maximize"
+    if "max_failure_rate" in sweeper:
+        sweeper.max_failure_rate = 1.0
+    if scratch:
+        config.hydra.sweep.dir = scratch
+        if "max_batch_size" in sweeper:
+            sweeper.max_batch_size = None
+    return config
+
+
+def _objective(result: RunResult) -> float | None:
+    """All that a sweeper learns of a run. It may optimise this, so it is never a test score."""
+    score = result.numbers().get("validation_accuracy", nan)
+    return None if isnan(score) else score
+
+
+class _Study:
+    """The runs of a sweep, which may come in several batches and go to many jobs."""
+
+    def __init__(
+        self, context: HydraContext, config: DictConfig, command: Command, searches: bool = False
+    ) -> None:
+        self._launcher, self._output = Launcher(context, config, command), Path(config.hydra.sweep.dir)
+        self._command, self._searches = command, searches
+        self._loaded: dict[Any, Any] = {}
+        self._runs: list[Run] = []
+        self._error = ""
+        self.results: dict[Any, RunResult] = {}
+
+    def score(self, jobs: list[Job]) -> list[RunResult]:
+        """Launch those that are not done yet. A dry run gives no results."""
+        keys = [frozen(job.spec.config) for job in jobs]
+        fresh = {key: job for key, job in zip(keys, jobs, strict=True) if key not in self.results}
+        found = self._refused(fresh) if self._searches else {}
+        valid = [key for key in fresh if key not in found]
+        runs = build_runs([fresh[key].spec for key in valid], self._loaded)
+        if self._command.dry_run:
+            self._command.study(runs, self._output)
+            return []
+        if runs:
+            if not self._searches:
+                plan_runs(runs)
+            Folder(self._output).prepare()
+            self._runs += runs
+            done = already_done(runs, self._command.tracking)  # in any case, a server must answer
+            if self._command.resume:
+                found |= {valid[position]: result for position, result in done.items()}
+        missing = [job for key, job in fresh.items() if key not in found]
+        if fresh:
+            print(f"Launching {len(missing):,} of {len(fresh):,} runs", file=sys.stderr)
+        for group, report in self._launcher.launch(missing):
+            results = report.results or [_failed(job.spec, report.error, report.traceback) for job in group]
+            found |= {frozen(job.spec.config): result for job, result in zip(group, results, strict=True)}
+            if report.results:
+                self._error = self._error or report.error
+        self.results |= {key: found[key] for key in fresh}
+        return [self.results[key] for key in keys]
+
+    def _refused(self, trials: dict[Any, Job]) -> dict[Any, RunResult]:
+        """A value that a search drew and a component refuses fails that trial alone."""
+        refused = {}
+        for key, job in trials.items():
+            try:
+                plan_runs(build_runs([job.spec], self._loaded))
+            except InputError as error:
+                refused[key] = _failed(job.spec, str(error))
+        return refused
+
+    def finish(self) -> Results:
+        results = Results(list(self.results.values()))
+        if self._command.dry_run:
+            return results
+        folder = Folder(self._output)
+        folder.prepare()
+        tracking = self._command.tracking
+        with Dispatch(tracking, expecting=False) as dispatch:  # logs what any job has left behind
+            for result in results.runs:
+                folder.write_record(result)
+            folder.write_tables(results)
+            folder.write_store(remember(locate(tracking)) if tracking else "")
+            _plot(results, folder)
+            print(leaderboard(results.runs), flush=True)
+            _map(results, self._runs, folder)
+        if self._searches:
+            print(f"\n{_best_trial(results)}")
+        print(f"\nResults are in {printable(str(self._output))}", file=sys.stderr)
+        if error := self._error or dispatch.error(results.runs):
+            raise DimlabError(error)
+        return results
+
+
+def _failed(spec: RunSpec, reason: str, traceback: str = "") -> RunResult:
+    kinds = ("dataset", "reducer", "kernel", "classifier")
+    names = {kind: spec.config.get(kind, {}).get("name", "").removeprefix("dimlab.") for kind in kinds}
+    return RunResult(
+        names={"run": spec.label, **names, **spec.swept},
+        config=spec.config,
+        data_digest="",
+        classes=[],
+        status="failed",
+        reason=reason,
+        traceback=traceback,
     )
 
 
-def _launch(context: HydraContext, config: DictConfig, jobs: list[Job]) -> Results:
-    """A Hydra job for each run, in a folder of its own, then the tables of them all."""
-    specs = [job.spec for job in jobs]
-    for spec in specs:
-        make_components(spec.config)
-    launcher = Plugins.instance().instantiate_launcher(
-        hydra_context=context, task_function=partial(_run_numbered, LocalPlugins(), specs), config=config
+def _best_trial(results: Results) -> str:
+    scores = {run: score for run in results.runs if (score := _objective(run)) is not None}
+    if not scores:
+        return "No trial has a validation score, so there is no best one."
+    best = max(scores, key=scores.__getitem__)
+    text = (
+        f"Best trial: {printable(best.label)}, with validation accuracy {scores[best]:.1%}. "
+        f"Its test accuracy, {best.selected.mean():.1%}, was not used to pick it."
     )
-    returned = launcher.launch([job.overrides for job in jobs], initial_job_idx=0)
-    results = Results([result for job in returned for result in job.return_value.runs])
-    folder = Folder(Path(config.hydra.sweep.dir))
-    folder.prepare()
-    for result in results.runs:
-        folder.write_record(result)
-    folder.write_tables(results)
-    print(leaderboard(results.runs))
-    return results
-
-
-def _run_numbered(plugins: LocalPlugins, specs: list[RunSpec], config: DictConfig) -> Results:
-    return run_together(build_runs([specs[HydraConfig.get().job.num]]), config)
+    if len(best.splits) > 1:
+        text += (
+            "\nThe splits train on each other's test rows, so that figure still flatters a little. "
+            "A single split, or tune=full, avoids this."
+        )
+    return text

@@ -11,14 +11,21 @@ _ORDER = ("reducer", "kernel", "classifier", "preprocess", "dataset", "protocol"
 _STANDARD_COLUMNS = ("dataset", "reducer", "kernel", "classifier")
 
 
-def label_runs(configs: list[Tree], swept_keys: Collection[str] = ()) -> list[RunSpec]:
-    """Name distinct effective configs. The tables get a column for each key that is swept or differs."""
+def label_runs(configs: list[Tree], swept_keys: Collection[str] = (), in_full: bool = False) -> list[RunSpec]:
+    """Name distinct effective configs. The tables get a column for each key that is swept or differs.
+
+    Names `in_full` have every swept key, and so are unique among runs that are yet to come as well.
+    """
     settings = [_settings(config, swept_keys) for config in configs]
     values = defaultdict(set)
     for run in settings:
         for key, value in run.items():
             values[key, _owner(key, run)].add(frozen(value))
-    differing = {(key, owner) for (key, owner), seen in values.items() if len(seen) > 1}
+    differing = {
+        (key, owner)
+        for (key, owner), seen in values.items()
+        if len(seen) > 1 or (in_full and key in swept_keys)
+    }
     differing_keys = {key for key, _ in differing}
     columns = differing_keys.union(swept_keys).difference(_STANDARD_COLUMNS)
     endings = Counter(key.rpartition(".")[2] for key in differing_keys)
@@ -49,7 +56,7 @@ def _settings(config: Tree, swept_keys: Collection[str]) -> dict[str, Any]:
         source = config.get("sources", {}).get(f"{kind}.{config[kind].get('name')}")
         if source and source["package"] != "dimlab":
             settings[f"{kind}.version"] = source["version"].removeprefix("sha256:")[:12]
-    unshown = (*PIPELINE, "held", "sources")
+    unshown = (*PIPELINE, "held", "sources", "validate")
     return settings | {key: value for key, value in config.items() if key not in unshown}
 
 

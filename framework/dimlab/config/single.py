@@ -3,7 +3,7 @@
 from hydra.types import RunMode
 
 from dimlab.config.build import build_runs
-from dimlab.config.jobs import check_command
+from dimlab.config.command import Command
 from dimlab.config.literal import protect_text
 from dimlab.config.loader import Loader, plain_errors
 from dimlab.config.sweep import expand
@@ -19,9 +19,9 @@ def single_run(overrides: list[str], config_name: str, config_dir: str | None) -
     with plain_errors():
         loader = Loader(config_dir)
         config = loader.load_configuration(config_name, overrides, RunMode.MULTIRUN)
-        check_command(config)
+        command = Command.of(config)
+        _refuse_sweep_keys(command, overrides)
         jobs = expand(loader, config_name, overrides)
-        tracking = Tracking(config.tracking.get("uri"), config.tracking.get("experiment"))
         if len(jobs) > 1:
             raise InputError(
                 f"These values make {len(jobs)} pipelines, and a model is one. Give each key one value, "
@@ -30,4 +30,13 @@ def single_run(overrides: list[str], config_name: str, config_dir: str | None) -
         [run] = build_runs([jobs[0].spec])
         if isinstance(run.data, Unloaded):
             raise DimlabError(run.data.reason)
-        return run, tracking if config.tracking.enabled else None
+        return run, command.tracking
+
+
+def _refuse_sweep_keys(command: Command, overrides: list[str]) -> None:
+    """To ignore one would break its promise. `resume` makes none here, as a fit always computes."""
+    limits = {key: getattr(command.resources, key) for key in ("timeout", "memory", "cluster")}
+    given = [key for key, value in (limits | {"dry_run": command.dry_run}).items() if value]
+    given += [text for text in overrides if text.startswith(("hydra/launcher=", "hydra/sweeper="))]
+    if given:
+        raise InputError(f"{given[0]} is for `dimlab run`; fit makes one model, here and now. Remove it.")

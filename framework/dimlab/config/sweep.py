@@ -5,7 +5,8 @@ Hydra composes once per option of a group. Values are then set on plain data, wh
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
@@ -38,37 +39,62 @@ class _Composed(NamedTuple):
 
 def expand(loader: ConfigLoader, config_name: str, overrides: list[str]) -> list[Job]:
     """Every distinct run, in the order of the sweep."""
-    return _Sweep(loader, config_name, overrides).jobs()
+    return Sweep(loader, config_name, overrides).jobs()
 
 
-class _Sweep:
-    def __init__(self, loader: ConfigLoader, config_name: str, overrides: list[str]) -> None:
-        self.loader = loader
+class Sweep:
+    """It is `sampled` if a search, such as Optuna's, draws its values."""
+
+    def __init__(
+        self, loader: ConfigLoader, config_name: str, overrides: list[str], sampled: bool = False
+    ) -> None:
+        self.loader, self.sampled = loader, sampled
         for_hydra = list(filter(is_for_hydra, overrides))
-        self.typed = parse_grid([override for override in overrides if override not in for_hydra], loader)
+        self.typed = parse_grid(
+            [override for override in overrides if override not in for_hydra], loader, sampled
+        )
         self.compose = cache(partial(_compose, loader, config_name, *for_hydra))
         self.is_own_preset = cache(loader.is_own_preset) if isinstance(loader, Loader) else lambda name: False
 
     def jobs(self) -> list[Job]:
-        grids = list(self._grids())
-        size = sum(prod(len(axis.choices) for axis in grid.values()) for grid in grids)
-        if size > MAX_COMBINATIONS:
-            raise too_large("The sweep", size)
+        return self._jobs(self._grids)
 
+    def check_for_another_sweeper(self) -> None:
+        """Refuse what is too large, to a sweeper that makes a run of each dimension, and wrong keys."""
+        if not self.sampled:
+            _check_size(sum(prod(axis.size for axis in grid.values()) for grid in self._grids))
+        for grid in self._grids:
+            self._check_keys(grid)
+        self._jobs([{key: _for_checking(axis) for key, axis in grid.items()} for grid in self._grids])
+
+    def trial(self, overrides: list[str]) -> Job:
+        """The run for one set of values from another sweeper."""
+        grid = parse_grid(overrides, self.loader)
+        _, config = self._point(grid, tuple(axis.choices[0] for axis in grid.values()))
+        fixed = {key for grid in self._grids for key, axis in grid.items() if axis.size == 1}
+        config |= {"validate": True} if self.sampled else {}
+        [spec] = label_runs([config], grid.keys() - fixed, in_full=True)
+        return Job(spec, overrides)
+
+    def _jobs(self, grids: list[Grid]) -> list[Job]:
+        _check_size(sum(prod(len(axis.choices) for axis in grid.values()) for grid in grids))
         use = KeyUse(self.typed)
         distinct: dict[Any, tuple[Tree, list[str]]] = {}
         for grid in grids:
             self._check_keys(grid)
             for choices in product(*(axis.choices for axis in grid.values())):
-                tree = self._tree(list(zip(grid.values(), choices, strict=True)))
-                tree = self._with_built_ins(tree, grid, choices)
-                config = effective_config(tree, grid)
+                tree, config = self._point(grid, choices)
                 use.record(tree, config, grid)
                 distinct.setdefault(frozen(config), (config, [choice.override for choice in choices]))
         use.check()
 
         specs = label_runs([config for config, _ in distinct.values()], _swept_keys(grids))
         return [Job(spec, overrides) for spec, (_, overrides) in zip(specs, distinct.values(), strict=True)]
+
+    def _point(self, grid: Grid, choices: tuple[Choice, ...]) -> tuple[Tree, Tree]:
+        """Its whole config and its effective one."""
+        tree = self._with_built_ins(self._tree(list(zip(grid.values(), choices, strict=True))), grid, choices)
+        return tree, effective_config(tree, grid)
 
     def _with_built_ins(self, tree: Tree, grid: Grid, choices: tuple[Choice, ...]) -> Tree:
         """In dimlab's own presets, a name that a plugin also claims still means the built-in."""
@@ -79,13 +105,17 @@ class _Sweep:
                     tree = with_value(tree, f"{kind}.name", built_in(kind, node["name"]))
         return tree
 
-    def _grids(self) -> Iterator[Grid]:
+    @cached_property
+    def _grids(self) -> list[Grid]:
+        return list(self._each_grid())
+
+    def _each_grid(self) -> Iterator[Grid]:
         """Each grid of each experiment, under the command line's axes."""
         outer = [axis for axis in self.typed.values() if axis.is_group and axis.key not in PIPELINE]
         for choices in product(*(axis.choices for axis in outer)):
             chosen = {a.key: a.keeping([choice.value]) for a, choice in zip(outer, choices, strict=True)}
             sweeper = self.compose(*_base_overrides(self.typed | chosen)).sweeper
-            shared = parse_mapping(sweeper.get("params"), self.loader)
+            shared = parse_mapping(sweeper.get("params"), self.loader, self.sampled)
             mappings = sweeper.get("grids") or [{}]
             if not isinstance(mappings, list):
                 raise InputError("hydra.sweeper.grids must be a list. Start each grid with `- `.")
@@ -122,6 +152,16 @@ class _Sweep:
             if f"${{{key}" not in repr(tree):  # from a YAML file, and nothing refers to it
                 raise unknown_key(key, tree)
         return resolved({key: value for key, value in tree.items() if key not in COMMAND_KEYS})
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_COMBINATIONS:
+        raise too_large("The sweep", size)
+
+
+def _for_checking(axis: Axis) -> Axis:
+    """Which keys apply depends on the components alone."""
+    return axis if axis.is_group else replace(axis, choices=axis.choices[:1])
 
 
 def _compose(loader: ConfigLoader, config_name: str, *overrides: str) -> _Composed:

@@ -1,7 +1,9 @@
-"""Every Hydra application in the environment imports this module, so it imports dimlab only when used."""
+"""Every Hydra application in the environment imports this module, so it does not import dimlab."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from hydra.plugins.launcher import Launcher
 from hydra.plugins.sweeper import Sweeper
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig
@@ -14,9 +16,17 @@ class DimlabSweeper(Sweeper):
         """Both are read later, from the config of each experiment in the sweep."""
 
     def setup(self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig) -> None:
-        self._context, self._config = hydra_context, config
+        self._run_sweep = task_function
 
     def sweep(self, arguments: list[str]) -> Any:
-        from dimlab.config.jobs import run_sweep
+        return self._run_sweep(arguments)
 
-        return run_sweep(self._context, self._config, arguments)
+
+class RelayLauncher(Launcher):
+    """Hands another sweeper's batches to dimlab, which gives the real launcher only what is left to do."""
+
+    def setup(self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig) -> None:
+        self._run_batch = task_function
+
+    def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> Any:
+        return self._run_batch(job_overrides)

@@ -112,7 +112,7 @@ def test_help_lists_the_options(capsys):
 def test_hydras_own_plugins_give_the_same_scores(option):
     line = ["-m", "reducer=pca,lda", "reducer.ridge=0"]
     assert run(*line, "output=ours") == run(*line, option, "output=theirs") == 0
-    theirs = [summary(f"theirs/{job}")["selected_accuracy"].item() for job in range(2)]
+    theirs = summary("theirs")["selected_accuracy"].tolist()
     assert theirs == summary("ours")["selected_accuracy"].tolist()
 
 

@@ -1,0 +1,90 @@
+"""The keys that hold for a whole command, and are no part of any run."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from omegaconf import DictConfig, OmegaConf
+
+from dimlab.components.parameters import Count, Parameter, Positive
+from dimlab.errors import InputError, unknown
+from dimlab.plan.resources import Resources
+from dimlab.plan.run import Run
+from dimlab.scores.tables import Results
+from dimlab.sinks.study import run_study
+from dimlab.tracking.settings import Tracking
+
+_SETTINGS = {
+    "output": str,
+    "n_jobs": Count | Literal[-1] | None,
+    "timeout": Positive | None,
+    "memory": Count | str | None,
+    "cluster": str | None,
+    "resume": bool,
+    "dry_run": bool,
+    "tracking.enabled": bool,
+    "tracking.uri": str | None,
+    "tracking.experiment": str | None,
+}
+_URI_VARIABLE = "MLFLOW_TRACKING_URI"
+
+
+@dataclass(frozen=True)
+class Command:
+    resources: Resources
+    tracking: Tracking | None
+    resume: bool
+    dry_run: bool
+
+    @classmethod
+    def of(cls, config: DictConfig) -> "Command":
+        """Raises `InputError` for a wrong value."""
+        if not isinstance(config.get("tracking"), DictConfig):
+            raise InputError("tracking holds several keys. To log nothing, use tracking.enabled=false.")
+        for key, annotation in _SETTINGS.items():
+            Parameter(key, annotation, None, "").check(OmegaConf.select(config, key), "config")
+        for key in config.tracking:
+            if f"tracking.{key}" not in _SETTINGS:
+                raise unknown("key", f"tracking.{key}", _SETTINGS)
+        if not config.output:
+            raise InputError("output is empty. Name a folder for the result files.")
+        limits = {key: config.get(key) for key in ("n_jobs", "timeout", "memory", "cluster")}
+        tracking = Tracking(config.tracking.get("uri"), config.tracking.get("experiment"))
+        return cls(
+            Resources(**limits, isolate=True),
+            tracking if config.tracking.enabled else None,
+            config.resume,
+            config.dry_run,
+        )
+
+    def study(self, runs: Sequence[Run], output: Path) -> Results:
+        return run_study(
+            runs,
+            output=output,
+            resources=self.resources,
+            tracking=self.tracking,
+            resume=self.resume,
+            dry_run=self.dry_run,
+        )
+
+
+@contextmanager
+def without_credentials(command: Command, overrides: list[str]) -> Iterator[tuple[Command, list[str]]]:
+    """Sweepers and launchers save what they are given, so an address goes to jobs by the environment."""
+    overrides = [
+        text for text in overrides if not text.lstrip("+~").startswith(("tracking.uri", "tracking="))
+    ]
+    overrides.append("++tracking.uri=null")
+    if not command.tracking or not (uri := command.tracking.uri) or uri.startswith("sqlite:"):
+        yield command, overrides
+        return
+    before, os.environ[_URI_VARIABLE] = os.environ.get(_URI_VARIABLE), uri
+    try:
+        yield replace(command, tracking=replace(command.tracking, uri=None)), overrides
+    finally:
+        del os.environ[_URI_VARIABLE]
+        if before is not None:
+            os.environ[_URI_VARIABLE] = before

@@ -1,0 +1,182 @@
+"""Runs as the jobs of a Hydra launcher, such that a job which dies takes no other with it."""
+
+import os
+import pickle
+import traceback
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.plugins import Plugins
+from hydra.experimental.callback import Callback
+from hydra.types import HydraContext
+from joblib import cpu_count
+from omegaconf import DictConfig
+
+from dimlab.config.build import RunSpec, build_runs
+from dimlab.config.command import Command
+from dimlab.config.sweep import Job
+from dimlab.config.tree import frozen
+from dimlab.errors import DimlabError
+from dimlab.plan.batches import BATCH_SIZE
+from dimlab.registry.catalogue import LocalPlugins
+from dimlab.registry.plugin import explain
+from dimlab.scores.result import RunResult
+from dimlab.sinks.folder import Folder
+
+_SHARED = ("dataset", "protocol", "seed", "preprocess", "kernel")
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a job hands back."""
+
+    results: Sequence[RunResult] = ()  # empty if the job did not finish
+    error: str = ""
+    traceback: str = ""
+
+
+def is_one_job(context: HydraContext, config: DictConfig) -> bool:
+    """Whether nothing asks for runs to be parted."""
+    return config.hydra.runtime.choices["hydra/launcher"] == "basic" and not _watches_jobs(context)
+
+
+def _watches_jobs(context: HydraContext) -> bool:
+    return any(
+        getattr(type(callback), hook, default) is not default
+        for callback in context.callbacks.callbacks
+        for hook, default in (("on_job_start", Callback.on_job_start), ("on_job_end", Callback.on_job_end))
+    )
+
+
+class Launcher:
+    """The launcher that `config` names."""
+
+    def __init__(self, context: HydraContext, config: DictConfig, command: Command) -> None:
+        self._context, self._config, self._command = context, config, command
+        self._name = str(config.hydra.runtime.choices["hydra/launcher"])
+        self._launched = 0
+
+    def launch(self, jobs: list[Job]) -> Iterator[tuple[list[Job], Report]]:
+        """Each group of runs that made one job, with its report."""
+        groups = self._grouped(jobs)
+        # submitit starts all its local jobs at once, however many they are.
+        wave = cpu_count() if self._name == "submitit_local" else max(len(groups), 1)
+        for start in range(0, len(groups), wave):
+            numbered = dict(enumerate(groups[start : start + wave], self._launched))
+            self._launched += len(numbered)
+            yield from zip(numbered.values(), self._reports(numbered), strict=True)
+
+    def _grouped(self, jobs: list[Job]) -> list[list[Job]]:
+        if is_one_job(self._context, self._config):
+            return [jobs] if jobs else []
+        if _watches_jobs(self._context):
+            return [[job] for job in jobs]
+        sharing = defaultdict(list)
+        for job in jobs:
+            sharing[frozen([job.spec.config.get(key) for key in _SHARED])].append(job)
+        return [
+            all_[at : at + BATCH_SIZE] for all_ in sharing.values() for at in range(0, len(all_), BATCH_SIZE)
+        ]
+
+    def _reports(self, groups: dict[int, list[Job]]) -> list[Report]:
+        command = self._command
+        if self._name in ("joblib", "submitit_local") and command.resources.n_jobs is None:
+            share = max(1, cpu_count() // len(groups))
+            command = replace(command, resources=replace(command.resources, n_jobs=share))
+        with TemporaryDirectory(prefix=".jobs-", dir=self._config.hydra.sweep.dir) as folder:
+            task = _Task(LocalPlugins(), command, Path(folder).absolute())
+            for number, group in groups.items():
+                task.put(f"{number}.specs", [job.spec for job in group])
+            lost = self._attempt(task, groups)
+            reports = []
+            for number, group in groups.items():
+                # Other launchers stop every job when one dies. Alone, only the guilty one dies again.
+                if not task.report(number) and len(groups) > 1 and not self._name.startswith("submitit"):
+                    lost = self._attempt(task, {number: group})
+                reports.append(task.report(number) or replace(lost, error=f"Job {number} died. {lost.error}"))
+            return reports
+
+    def _attempt(self, task: "_Task", groups: dict[int, list[Job]]) -> Report:
+        """Launch, and return the report for any job that left none."""
+        launcher = Plugins.instance().instantiate_launcher(
+            hydra_context=self._context, task_function=task, config=self._config
+        )
+        try:
+            with _awaiting_every_job(self._name):
+                returns = launcher.launch([group[0].overrides for group in groups.values()], min(groups))
+            for returned in returns:
+                _ = returned.return_value  # raises what the job raised
+        except Exception as error:
+            return Report((), explain(error).partition("\n")[0], traceback.format_exc())
+        return Report()
+
+
+@contextmanager
+def _awaiting_every_job(launcher: str) -> Iterator[None]:
+    """The submitit launcher gives up at the first dead job, and keeps its handles on the rest to itself."""
+    if not launcher.startswith("submitit"):
+        yield
+        return
+    from submitit import AutoExecutor
+
+    submit = AutoExecutor.map_array
+
+    def submit_and_wait(*arguments: Any) -> Any:
+        jobs = submit(*arguments)
+        try:
+            for job in jobs:
+                job.wait()
+        except KeyboardInterrupt:
+            for job in jobs:
+                job.cancel(check=False)
+            raise
+        return jobs
+
+    with patch.object(AutoExecutor, "map_array", submit_and_wait):
+        yield
+
+
+@dataclass(frozen=True)
+class _Task:
+    """A job's work and report go through files, which outlast a launcher that gives up."""
+
+    plugins: LocalPlugins
+    command: Command
+    exchange: Path
+
+    def __call__(self, config: DictConfig) -> None:
+        number, output = HydraConfig.get().job.num, Path(HydraConfig.get().runtime.output_dir)
+        specs: list[RunSpec] = pickle.loads((self.exchange / f"{number}.specs").read_bytes())
+        with (
+            open(output / "job.log", "a", encoding="utf-8") as log,
+            redirect_stdout(log),
+            redirect_stderr(log),
+        ):
+            self.put(f"{number}.report", self._study(specs, output))
+
+    def _study(self, specs: list[RunSpec], output: Path) -> Report:
+        earlier = _written(output)
+        try:
+            return Report(self.command.study(build_runs(specs), output).runs)
+        except DimlabError as error:
+            # The results are complete if it is only MLflow that failed.
+            return Report(Folder(output).read().runs if _written(output) != earlier else (), str(error))
+
+    def put(self, name: str, value: object) -> None:
+        with Folder(self.exchange).writing(name) as file:
+            pickle.dump(value, file)
+
+    def report(self, number: int) -> Report | None:
+        path = self.exchange / f"{number}.report"
+        return pickle.loads(path.read_bytes()) if path.exists() else None
+
+
+def _written(output: Path) -> list[float]:
+    return [os.path.getmtime(path) for path in output.glob("runs/index.json")]
