@@ -58,12 +58,13 @@ class RunResult:
     traceback: str = ""
     dims: Array = field(default_factory=lambda: np.empty(0, dtype=int))
     splits: tuple[SplitScore, ...] = ()
+    identity: str = ""  # by which a later command finds it; empty if none can
 
     @property
     def label(self) -> str:
         return str(self.names["run"])
 
-    @property
+    @cached_property
     def accuracy(self) -> Array:
         """Test accuracy: a row per split, a column per dimension."""
         return np.array([split.at(self.dims) for split in self.splits]).reshape(-1, max(len(self.dims), 1))

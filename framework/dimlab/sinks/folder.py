@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -33,19 +33,20 @@ class Folder:
                 folder.mkdir(parents=True, exist_ok=True)
                 TemporaryFile(dir=folder).close()
 
-    def write_record(self, result: RunResult) -> Path:
-        name = f"{_RECORDS}/{_record_name(result)}"
-        with self.writing(name) as file:
-            file.write(to_record(result))
-        return self.path / name
+    def write_record(self, result: RunResult, record: bytes | None = None) -> None:
+        with self.writing(f"{_RECORDS}/{_record_name(result)}") as file:
+            file.write(record or to_record(result))
 
     def write_tables(self, results: Results) -> None:
         tables = Results([_for_spreadsheets(run) for run in results.runs])
-        for name in ("scores", "summary", "per_class", "splits"):
-            with self.writing(f"{name}.csv") as file:
-                getattr(tables, name).to_csv(file, index=False)
-        with self.writing(_INDEX) as file:
+        with ExitStack() as drafts:  # all or none, so that a full disk leaves no mix of two studies
+            file = drafts.enter_context(self.writing(_INDEX))
             file.write(to_json([_record_name(run) for run in results.runs], indent=0).encode())
+            file.flush()
+            for name in ("scores", "summary", "per_class", "splits"):
+                file = drafts.enter_context(self.writing(f"{name}.csv"))
+                getattr(tables, name).to_csv(file, index=False)
+                file.flush()
 
     def read(self) -> Results:
         """The results of the last study that finished here."""
@@ -93,7 +94,7 @@ class Folder:
 
 def _record_name(result: RunResult) -> str:
     # Named by content, so that an interrupted study overwrites no other run of an earlier one.
-    identity = to_json([result.names, result.config, result.data_digest])
+    identity = to_json([result.names, result.config, result.data_digest, result.identity])
     return f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.zip"
 
 

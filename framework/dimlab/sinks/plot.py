@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from math import ceil
+from math import ceil, nan
 from typing import Any, BinaryIO
 
 from matplotlib import rc_context
@@ -27,6 +27,7 @@ LEADERS = [
 ]
 OTHERS = {"color": "#c4c4c4", "linewidth": 0.8, "zorder": 1}
 _LITERAL_TEXT: dict[Any, Any] = {"text.parse_math": False, "text.usetex": False}
+_LONG_PATHS: dict[Any, Any] = {"agg.path.chunksize": 1000}
 _MOST_PANELS = 24
 _LONGEST_LABEL = 48
 _DEPTH = (
@@ -35,7 +36,7 @@ _DEPTH = (
 
 
 def save_plot(runs: Sequence[RunResult], file: BinaryIO) -> None:
-    with rc_context(_LITERAL_TEXT), warnings.catch_warnings():
+    with rc_context(_LITERAL_TEXT | _LONG_PATHS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         draw(runs).savefig(file, format="png", dpi=110)
 
@@ -64,8 +65,8 @@ def _panel(axes: Axes, title: str, ranked: Sequence[RunResult]) -> None:
         marks = {"markevery": (place % step, step), "markersize": 5, "zorder": 3 - place / len(LEADERS)}
         lines.append(_curve(axes, run, style | marks))
         labels.append(f"{run.selected.mean():.1%}  {printable(names[place], _LONGEST_LABEL)}")
-    if grey := [_curve(axes, run, OTHERS | {"marker": "." if len(run.dims) == 1 else ""}) for run in others]:
-        lines.append(grey[0])
+    if others:
+        lines.append(_crowd(axes, others))
         labels.append(f"{len(others)} more")
 
     peaks = [run.accuracy.mean(axis=0).max() for run in ranked]
@@ -82,6 +83,21 @@ def _panel(axes: Axes, title: str, ranked: Sequence[RunResult]) -> None:
     axes.legend(
         lines, labels, title="Selected accuracy", frameon=False, fontsize=9, handlelength=3.5, **layout
     )
+
+
+def _crowd(axes: Axes, runs: Sequence[RunResult]) -> Line2D:
+    """Grey curves, and their key. They are one line with gaps, as thousands of lines take seconds."""
+    points: list[tuple[float, float]] = []
+    dots = []
+    for run in runs:
+        if run.names["reducer"] == "none":
+            _curve(axes, run, OTHERS)
+            continue
+        if len(run.dims) == 1:
+            dots.append(len(points))
+        points += [*zip(run.dims, run.accuracy.mean(axis=0), strict=True), (nan, nan)]
+    style: dict[str, Any] = OTHERS | {"marker": "." if dots else "", "markevery": dots}
+    return axes.plot([x for x, _ in points], [y for _, y in points], **style)[0]
 
 
 def _curve(axes: Axes, run: RunResult, style: dict[str, Any]) -> Line2D:

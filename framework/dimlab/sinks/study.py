@@ -1,8 +1,10 @@
 """Runs a study, and sends its results to the output folder, MLflow and the terminal."""
 
 import sys
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections import defaultdict
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
@@ -11,59 +13,125 @@ from rich.progress import Progress, TimeElapsedColumn
 from dimlab.errors import DimlabError
 from dimlab.fitting.execute import execute
 from dimlab.plan.batches import Plan, plan_runs
-from dimlab.plan.resources import Resources
+from dimlab.plan.identity import identities
+from dimlab.plan.resources import Resources, peak_memory
 from dimlab.plan.run import Run
+from dimlab.scores.record import to_record
+from dimlab.scores.result import RunResult
 from dimlab.scores.tables import Results
 from dimlab.sinks.folder import Folder
 from dimlab.sinks.leaderboard import leaderboard
+from dimlab.sinks.preview import preview
 from dimlab.sinks.ranking import rankings
 from dimlab.sinks.text import printable
-from dimlab.tracking.courier import Courier
+from dimlab.tracking.dispatch import Dispatch
+from dimlab.tracking.ledger import open_ledger
 from dimlab.tracking.location import locate
 from dimlab.tracking.reports import remember
 from dimlab.tracking.settings import Tracking
 
 
-def run_study(runs: Sequence[Run], *, output: Path, n_jobs: int | None, tracking: Tracking | None) -> Results:
-    """A mistake in the runs or the settings raises `InputError` before anything is written."""
+def run_study(
+    runs: Sequence[Run],
+    *,
+    output: Path,
+    resources: Resources,
+    tracking: Tracking | None,
+    resume: bool = True,
+    dry_run: bool = False,
+) -> Results:
+    """A mistake in the runs or the settings raises `InputError` before anything is written.
+
+    A dry run gives only the runs that are already done.
+    """
     plan = plan_runs(runs)
-    if tracking:
-        locate(tracking)
+    marks = identities(plan) if tracking else [""] * len(runs)
+    finished = _stored(runs, marks, tracking, resume) if tracking else {}
+    missing = [position for position in range(len(runs)) if position not in finished]
+    rest = _only(plan, missing)
+    if dry_run:
+        print(preview(runs, finished, peak_memory(rest, resources) if missing else 0))
+        return Results([finished[position] for position in sorted(finished)])
+
     folder = Folder(output)
     folder.prepare()
-    with Courier(tracking) if tracking else nullcontext() as courier:
-        results = _execute(plan, n_jobs, folder, courier)
+    if finished:
+        print(
+            f"{len(finished)} of {len(runs)} runs are already done; resume=false computes them again.",
+            file=sys.stderr,
+        )
+    with Dispatch(tracking, expecting=bool(missing)) as dispatch:
+        for result in finished.values():
+            folder.write_record(result)
+        with closing(_execute(rest, resources, dispatch)) as computed:
+            for at, result in computed:
+                result = finished[missing[at]] = replace(result, identity=marks[missing[at]])
+                record = to_record(result)
+                dispatch.send(result, record)
+                folder.write_record(result, record)
+        results = Results([finished[position] for position in range(len(runs))])
         folder.write_tables(results)
-        folder.write_store(remember(courier.location) if courier else "")
+        folder.write_store(remember(locate(tracking)) if tracking else "")
         _plot(results, folder)
         print(leaderboard(results.runs), flush=True)
         _map(results, runs, folder)
     print(f"\nResults are in {printable(str(output))}", file=sys.stderr)
-    if courier:
-        if courier.error:
-            raise DimlabError(f"The result files are complete, but MLflow lacks runs. {courier.error}")
-        print(f"Logged to {printable(str(courier.location))}; see them with `dimlab ui`", file=sys.stderr)
+    if error := dispatch.error(results.runs):
+        raise DimlabError(
+            "The result files are complete, but MLflow lacks runs. "
+            f"The next command on this store logs them. {error}"
+        )
+    if tracking:
+        print(f"Logged to {printable(str(locate(tracking)))}; see them with `dimlab ui`", file=sys.stderr)
     return results
 
 
-def _execute(plan: Plan, n_jobs: int | None, folder: Folder, courier: Courier | None) -> Results:
-    finished = {}
+def already_done(runs: Sequence[Run], tracking: Tracking | None) -> dict[int, RunResult]:
+    """The stored results of these runs, by position. It writes nothing."""
+    return _stored(runs, identities(plan_runs(runs)), tracking, True) if tracking else {}
+
+
+def _stored(runs: Sequence[Run], marks: list[str], tracking: Tracking, resume: bool) -> dict[int, RunResult]:
+    ledger = open_ledger(locate(tracking))  # even if nothing is resumed, a server must answer
+    wanted: dict[str, dict[int, str]] = defaultdict(dict)
+    for position, run in enumerate(runs if resume else ()):
+        wanted[tracking.experiment_for(run.data.name)][position] = marks[position]
+    done = {}
+    for experiment, by_position in wanted.items():
+        found = ledger.results(experiment, set(by_position.values()))
+        done |= {
+            at: replace(found[mark], names=runs[at].names)
+            for at, mark in by_position.items()
+            if mark in found
+        }
+    return done
+
+
+def _only(plan: Plan, positions: list[int]) -> Plan:
+    """The plan of some of its runs, which are numbered anew."""
+    new = {old: new for new, old in enumerate(positions)}
+    batches = [replace(b, positions=[new[old] for old in b.positions if old in new]) for b in plan.batches]
+    return replace(
+        plan, runs=[plan.runs[old] for old in positions], batches=[b for b in batches if b.positions]
+    )
+
+
+def _execute(
+    plan: Plan, resources: Resources, dispatch: Dispatch
+) -> Generator[tuple[int, RunResult], None, None]:
+    if not plan.runs:
+        return
     columns = *Progress.get_default_columns(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=4) as bar:
         task = bar.add_task(f"0/{len(plan.runs)} runs", total=plan.steps)
 
         def advance(steps: int) -> None:
             bar.advance(task, steps)
-            if courier:
-                courier.check()
+            dispatch.check()
 
-        for index, result in execute(plan, resources=Resources(n_jobs, isolate=True), advance=advance):
-            finished[index] = result
-            record = folder.write_record(result)
-            if courier:
-                courier.log(record)
-            bar.update(task, description=f"{len(finished)}/{len(plan.runs)} runs")
-    return Results([finished[index] for index in range(len(plan.runs))])
+        for count, finished in enumerate(execute(plan, resources=resources, advance=advance), start=1):
+            yield finished
+            bar.update(task, description=f"{count}/{len(plan.runs)} runs")
 
 
 def _plot(results: Results, folder: Folder) -> None:

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dimlab.errors import DimlabError
 from dimlab.tracking.location import Location
@@ -18,18 +18,34 @@ PRIVATE = {
     "MLFLOW_MODEL_CATALOG_URI": "",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
+# Left alone, MLflow waits for a lost server for many minutes.
+_DEFAULTS = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "15",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+}
 
 
 def connect(location: Location) -> "MlflowClient":
     """A client whose store exists and has answered."""
     os.environ.update(PRIVATE)
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # MLflow's own waits for minutes
+    for name, value in _DEFAULTS.items():
+        os.environ.setdefault(name, value)
     from mlflow import MlflowClient
 
     with explained(location), location.lock(), _quiet():
         client = MlflowClient(mlflow_uri(location))
         client.search_experiments(max_results=1)
     return client
+
+
+def every(search: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
+    """The results of one of the client's searches, over all its pages."""
+    page = search(*arguments, **options)
+    yield from page
+    while page.token:
+        page = search(*arguments, **options, page_token=page.token)
+        yield from page
 
 
 def mlflow_uri(location: Location) -> str:

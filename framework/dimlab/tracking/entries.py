@@ -8,7 +8,7 @@ from importlib.metadata import entry_points, version
 from math import isfinite
 from typing import Any
 
-from dimlab.scores.record import to_json, to_record
+from dimlab.scores.record import to_json
 from dimlab.scores.result import RunResult
 
 RECORD = "record.zip"
@@ -40,7 +40,7 @@ def tags(result: RunResult) -> dict[str, str]:
     return _within_limits(outcome | {"data_digest": result.data_digest} | _versions() | sources)
 
 
-def artifacts(result: RunResult) -> dict[str, bytes]:
+def artifacts(result: RunResult, record: bytes) -> dict[str, bytes]:
     texts = {"config.json": to_json(result.config, indent=2), "traceback.txt": result.traceback}
     if result.splits:
         dims = result.dims.tolist()
@@ -51,7 +51,7 @@ def artifacts(result: RunResult) -> dict[str, bytes]:
         )
         per_class = zip(result.classes, result.tally.class_accuracies().tolist(), strict=True)
         texts["per_class.json"] = to_json({name: a for name, a in per_class if isfinite(a)}, indent=2)
-    return {RECORD: to_record(result)} | {name: text.encode() for name, text in texts.items() if text}
+    return {RECORD: record} | {name: text.encode() for name, text in texts.items() if text}
 
 
 def _flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -30,11 +30,12 @@ class Location:
         return re.sub(r"(?<=://).*@", "", self.uri).partition("?")[0]
 
     def redact(self, text: str) -> str:
-        """`text` without the credentials in the URI."""
+        """`text` without the credentials in the URI or in MLflow's variables."""
         if self.database:
             return text
         login = re.search(r"://([^:]*:(.*)|.*)@", self.uri)
         secrets = [*(login.groups("") if login else ()), self.uri.partition("?")[2]]
+        secrets += [os.environ.get(f"MLFLOW_TRACKING_{name}", "") for name in ("PASSWORD", "TOKEN")]
         for secret in filter(None, secrets):
             text = text.replace(secret, "***").replace(unquote(secret), "***")
         return text

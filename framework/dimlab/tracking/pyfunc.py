@@ -90,7 +90,7 @@ class ModelStore(Store):
         with explained(self._location), TemporaryDirectory() as folder:
             save_pyfunc(model, folder, file)
             # Apart from the scored runs, since a model has no test score to compare.
-            experiment = self._experiment_id(self._experiment or f"{about['dataset']} models")
+            experiment = self._experiment_id(self._tracking.experiment_for(f"{about['dataset']} models"))
             run, status = client.create_run(experiment, run_name=file.name).info.run_id, "FAILED"
             try:
                 for key, value in (settings | {"dim": model.dim}).items():

@@ -2,17 +2,17 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from dimlab.errors import InputError, unknown
 from dimlab.reading.locate import cache_folder
 from dimlab.scores.record import from_record, to_json
 from dimlab.scores.result import RunResult
-from dimlab.tracking.client import connect, explained
+from dimlab.tracking.client import connect, every, explained
 from dimlab.tracking.entries import RECORD
 from dimlab.tracking.location import Location, locate
 from dimlab.tracking.settings import Tracking
@@ -65,7 +65,7 @@ def attach(location: Location, page: Path, results: Sequence[RunResult]) -> list
     """
     client, found = _existing(location), []
     with explained(location):
-        experiments = [each.experiment_id for each in _all(client.search_experiments)]
+        experiments = [each.experiment_id for each in every(client.search_experiments)]
         for result in results:
             query = f"tags.{FINGERPRINT} = '{fingerprint(result)}'"
             for run in client.search_runs(experiments, query, max_results=1):
@@ -79,10 +79,10 @@ def read_experiment(location: Location, name: str) -> list[RunResult]:
     """The results that dimlab logged there, oldest first. Deleted and unfinished runs are left out."""
     client, results = _existing(location), []
     with explained(location), TemporaryDirectory() as folder:
-        experiments = {each.name: each.experiment_id for each in _all(client.search_experiments)}
+        experiments = {each.name: each.experiment_id for each in every(client.search_experiments)}
         if name not in experiments:
             raise unknown("experiment", name, experiments)
-        for run in _all(client.search_runs, [experiments[name]], order_by=["attributes.start_time ASC"]):
+        for run in every(client.search_runs, [experiments[name]], order_by=["attributes.start_time ASC"]):
             if "data_digest" in run.data.tags and run.info.status in ("FINISHED", "FAILED"):
                 record = Path(client.download_artifacts(run.info.run_id, RECORD, folder))
                 results.append(from_record(record.read_bytes(), f"The record of run {run.info.run_id}"))
@@ -96,13 +96,4 @@ def _existing(location: Location) -> "MlflowClient":
         raise InputError(
             f"There is no MLflow store at {location}. Name one with tracking.uri=sqlite:///FILE."
         )
-    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
     return connect(location)
-
-
-def _all(search: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
-    page = search(*arguments, **options)
-    yield from page
-    while page.token:
-        page = search(*arguments, **options, page_token=page.token)
-        yield from page

@@ -12,3 +12,6 @@ class Tracking:
 
     uri: str | None = field(default=None, repr=False)  # it may hold a password
     experiment: str | None = None
+
+    def experiment_for(self, dataset: object) -> str:
+        return self.experiment or str(dataset)

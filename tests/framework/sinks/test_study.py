@@ -9,6 +9,7 @@ from PIL import Image
 import dimlab
 from dimlab import DimlabError, InputError
 from dimlab.fitting.preprocess import Standardize
+from dimlab.plan.resources import Resources
 from dimlab.plan.run import Run
 from dimlab.sinks.folder import Folder
 from dimlab.sinks.study import run_study
@@ -19,7 +20,7 @@ from made_results import assert_same
 OUT = Path("out")
 
 
-def study(tracking, train=10):
+def study(tracking, train=10, names=("pca", "lda"), prefix="", **options):
     shared = {
         "data": dimlab.load_dataset("iris"),
         "protocol": PerClass(train=train, repeats=3),
@@ -27,8 +28,16 @@ def study(tracking, train=10):
         "classifier": dimlab.make_classifier("knn"),
         "dims": (1, 2),
     }
-    runs = [Run(label=name, reducer=dimlab.make_reducer(name), **shared) for name in ("pca", "lda")]
-    return run_study(runs, output=OUT, n_jobs=1, tracking=tracking)
+    runs = [
+        Run(
+            label=prefix + name,
+            reducer=dimlab.make_reducer(name),
+            config={"reducer": {"name": name}},
+            **shared,
+        )
+        for name in names
+    ]
+    return run_study(runs, output=OUT, resources=Resources(1), tracking=tracking, **options)
 
 
 def test_the_files_mlflow_and_the_terminal_tell_the_same(capsys):
@@ -49,6 +58,21 @@ def test_the_files_mlflow_and_the_terminal_tell_the_same(capsys):
     rows = [line.split() for line in out.splitlines() if line[:3].strip().isdigit()]
     assert {row[-1]: row[1] for row in rows} == {run: f"{value:.2%}" for run, value in selected.items()}
     assert "2/2 runs" in err
+
+    renamed = study(Tracking(), names=("lda",), prefix="my ").runs
+    assert [run.label for run in renamed] == ["my lda"]
+    assert_same(renamed[0].splits, results.runs[1].splits)  # the timings too
+    capsys.readouterr()
+    study(Tracking(), names=("lda", "kpca"), dry_run=True)
+    assert capsys.readouterr().out.startswith("done   lda\nto do  kpca\n\nRuns: 2. Already done: 1.")
+    assert not study(Tracking(), dry_run=True, resume=False).runs
+    assert not study(None, dry_run=True).runs
+
+
+def test_a_dry_run_writes_nothing(capsys):
+    study(Tracking(), dry_run=True)
+    assert "To compute: 2. Peak memory: about" in capsys.readouterr().out
+    assert not list(Path().iterdir())
 
 
 def test_without_tracking_only_the_folder_is_written():

@@ -1,24 +1,21 @@
 import sqlite3
-from contextlib import ExitStack, closing
-from pathlib import Path
+from contextlib import closing
 
 from dimlab.scores.record import to_record
 from dimlab.tracking.courier import Courier
+from dimlab.tracking.location import locate
+from dimlab.tracking.outbox import Outbox
 from dimlab.tracking.settings import Tracking
 from made_results import made_result
 
 
-def test_commands_that_share_a_new_store_all_log_and_a_later_error_is_told():
-    record = Path("record.zip")
-    record.write_bytes(to_record(made_result()))
-    Path("damaged.zip").touch()
-    with ExitStack() as stack:
-        couriers = [stack.enter_context(Courier(Tracking())) for _ in range(2)]
-        for courier in couriers:
-            courier.log(record)
-        couriers[1].log(Path("damaged.zip"))
-    assert couriers[0].error == ""
-    assert "damaged.zip is damaged" in couriers[1].error
+def test_a_killed_courier_is_replaced_and_a_damaged_file_holds_up_no_other():
+    outbox = Outbox(locate(Tracking()))
+    outbox.prepare()
+    outbox.put("faces", "a", b"cut short")
+    outbox.put("faces", "b", to_record(made_result(identity="b")))
+    with Courier(Tracking()) as courier:
+        courier._process.kill()
+    assert (courier.error, outbox.waiting()) == ("", [])
     with closing(sqlite3.connect("mlflow.db")) as database:
-        runs = database.execute("SELECT status, experiment_id FROM runs").fetchall()
-    assert runs == [("FINISHED", 1)] * 2
+        assert database.execute("SELECT status FROM runs").fetchall() == [("FINISHED",)]

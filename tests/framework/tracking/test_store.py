@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 from dimlab import InputError
-from dimlab.scores.record import from_record
+from dimlab.scores.record import from_record, to_record
 from dimlab.tracking.client import connect
+from dimlab.tracking.ledger import open_ledger
 from dimlab.tracking.location import locate
+from dimlab.tracking.outbox import Parcel
 from dimlab.tracking.settings import Tracking
 from dimlab.tracking.store import Store
 from made_results import assert_same, made_result
@@ -112,3 +114,57 @@ def test_an_unreachable_server_is_named_without_its_password(monkeypatch, capfd)
         with pytest.raises(InputError, match=f"store http://{address}") as caught:
             Store(Tracking(f"http://ann:hunter2@{address}"))
     assert "hunter2" not in str(caught.value) + "".join(capfd.readouterr())
+
+
+def deliver(store, experiment, delivery, **changes):
+    result = made_result(identity="a", **changes)
+    store.receive([Parcel(experiment, result, to_record(result), delivery)], "here")
+
+
+def held(client, experiment):
+    runs = client.search_runs([client.get_experiment_by_name(experiment).experiment_id])
+    return {run.data.tags.get("delivery"): run.info for run in runs}
+
+
+def test_a_new_run_takes_the_place_of_the_old_unless_it_failed(store, client, tracking):
+    ledger, failed = open_ledger(locate(tracking)), {"curves": (), "status": "failed"}
+    for delivery, changes, kept in [("1", failed, "1"), ("2", failed, "2"), ("3", {}, "3"), ("4", {}, "4")]:
+        deliver(store, "again", delivery, **changes)
+        assert list(held(client, "again")) == [kept]
+        assert bool(ledger.results("again", {"a"})) == (not changes)
+    last = held(client, "again")["4"].run_id
+    deliver(store, "again", "4")
+    deliver(store, "again", "5", **failed)
+    assert [run.run_id for run in held(client, "again").values()] == [last]
+    assert not ledger.results("another", {"a"})
+
+
+@pytest.mark.parametrize("loss", ["run", "experiment", "record"])
+def test_what_was_deleted_is_not_done(store, client, tracking, database, loss):
+    deliver(store, loss, "1")
+    run, ledger = held(client, loss)["1"], open_ledger(locate(tracking))
+    assert_same(ledger.results(loss, {"a", "b"})["a"], made_result(identity="a"))
+    if loss == "run":
+        client.delete_run(run.run_id)
+    elif loss == "experiment":
+        client.delete_experiment(run.experiment_id)
+    else:
+        (database.parent / "runs.db-artifacts" / run.run_id / "artifacts" / "record.zip").unlink()
+    assert not ledger.results(loss, {"a"})
+
+
+def test_only_abandoned_runs_are_closed(store, client):
+    deliver(store, "open", "1")
+    experiment = held(client, "open")["1"].experiment_id
+    ours, live, old, users = (
+        client.create_run(experiment, start, tags).info.run_id
+        for start, tags in [
+            (None, {"identity": "a", "sender": "here"}),
+            (None, {"identity": "a", "sender": "elsewhere"}),
+            (1000, {"identity": "a", "sender": "elsewhere"}),
+            (1000, {}),
+        ]
+    )
+    deliver(store, "open", "2")
+    found = [client.get_run(run).info.status for run in (ours, old, live, users)]
+    assert found == ["KILLED", "KILLED", "RUNNING", "RUNNING"]

@@ -1,0 +1,89 @@
+"""Results that a store has yet to receive. They wait on disk, where any later command finds them."""
+
+import hashlib
+import json
+import os
+import platform
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from dimlab.errors import InputError
+from dimlab.reading.locate import cache_folder
+from dimlab.scores.record import from_record
+from dimlab.scores.result import RunResult
+from dimlab.tracking.location import Location
+
+
+class Parcel(NamedTuple):
+    experiment: str
+    result: RunResult
+    record: bytes
+    delivery: str = ""  # tells it from another attempt at the same run
+
+
+class Outbox:
+    """A file for each result: the experiment's name as a line of JSON, then the record."""
+
+    def __init__(self, location: Location) -> None:
+        if database := location.database:
+            self.path = database.with_name(f"{database.name}-outbox")
+        else:
+            self.path = cache_folder() / "outbox" / _short(str(location).rstrip("/"))
+        # Marks the runs that were begun under this outbox's lock.
+        self.sender = "embedded" if database else _short(f"{platform.node()} {self.path}")
+
+    def prepare(self) -> None:
+        with self._explained():
+            self.path.mkdir(parents=True, exist_ok=True)
+
+    def put(self, experiment: str, identity: str, record: bytes) -> None:
+        draft = self.path / f"{time.time_ns()}-{os.getpid()}-{_short(experiment)}-{identity}.tmp"
+        with self._explained():
+            try:
+                draft.write_bytes(f"{json.dumps(experiment)}\n".encode() + record)
+                draft.replace(draft.with_suffix(".run"))
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def waiting(self, experiment: str | None = None) -> list[Path]:
+        """Oldest first."""
+        return sorted(self.path.glob("*.run" if experiment is None else f"*-{_short(experiment)}-*.run"))
+
+    @staticmethod
+    def experiment_key(file: Path) -> str:
+        return file.stem.split("-")[-2]
+
+    @staticmethod
+    def identity(file: Path) -> str:
+        return file.stem.split("-")[-1]
+
+    @staticmethod
+    def read(file: Path) -> Parcel | None:
+        """None if it has been delivered meanwhile, or is damaged, as by a power cut."""
+        with suppress(FileNotFoundError, InputError, ValueError):
+            experiment, _, record = file.read_bytes().partition(b"\n")
+            return Parcel(json.loads(experiment), from_record(record), record, _short(file.name))
+        return None
+
+    def lock(self) -> FileLock:
+        """Held while delivering. The system frees it when its holder dies."""
+        return FileLock(self.path / "lock")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"Cannot keep results for MLflow in {self.path}: {error.strerror or error}. "
+                "Make room there or make it writable, and run the command again."
+            ) from error
+
+
+def _short(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
