@@ -30,7 +30,7 @@ def execute(
 ) -> Generator[tuple[int, RunResult]]:
     """Each run's position in the plan and its result, as runs finish.
 
-    `advance` hears of each step, and of 0 steps while local workers are busy, so its caller needs no thread.
+    `advance` hears of each step, and of 0 steps a few times a second, so that a display needs no thread.
     """
     n_splits = {position: len(batch.splits) for batch in plan.batches for position in batch.positions}
     pending: dict[int, dict[int, Outcome]] = defaultdict(dict)
@@ -57,7 +57,9 @@ def _with_sources(result: RunResult, run: Run) -> RunResult:
 def _steps(plan: Plan, resources: Resources, tick: Callable[[], None]) -> Generator[Step]:
     queue, clock = tasks_of(plan), Clock(resources.timeout)
     if queue and resources.cluster:
-        yield from on_cluster(plan, resources, queue, clock)
+        for step in on_cluster(plan, resources, queue, clock):
+            yield step
+            tick()
         return
     share = allot(plan, resources)
     if not (resources.isolate or resources.timeout or (resources.n_jobs or 1) > 1):

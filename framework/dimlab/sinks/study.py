@@ -122,11 +122,12 @@ def _execute(
     if not plan.runs:
         return
     columns = *Progress.get_default_columns(), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=4) as bar:
+    # `advance` redraws the bar: with a thread for that, workers could not be forked.
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, auto_refresh=False) as bar:
         task = bar.add_task(f"0/{len(plan.runs)} runs", total=plan.steps)
 
         def advance(steps: int) -> None:
-            bar.advance(task, steps)
+            bar.update(task, advance=steps, refresh=not steps)
             dispatch.check()
 
         for count, finished in enumerate(execute(plan, resources=resources, advance=advance), start=1):

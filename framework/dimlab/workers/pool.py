@@ -29,7 +29,7 @@ class _Stint:
 
 
 class Pool:
-    """`packed` gives the runs for a worker that starts afresh. With `runs`, workers are forked if possible."""
+    """`packed` gives the runs for a worker that starts afresh. With `runs`, they are forked if possible."""
 
     def __init__(self, share: Allotment, packed: Callable[[], bytes], runs: Sequence[Run] | None) -> None:
         self._share, self._packed, self._runs = share, packed, runs
@@ -37,7 +37,8 @@ class Pool:
         self._stints: dict[Worker, _Stint] = {}
 
     def work(self, queue: deque[Task], clock: Clock, tick: Callable[[], None]) -> Iterator[Step]:
-        start, steps = monotonic(), list[Step]()
+        start = ticked = monotonic()
+        steps: list[Step] = []
         while True:
             self._bury(queue)
             pieces = len(queue) + len(self._stints)
@@ -55,7 +56,8 @@ class Pool:
                     steps.append(step := clock.charge(worker.collect(clock)))
                     stint.seconds += step.seconds
                     stint.longest = max(stint.longest, step.seconds)
-            if not steps:
+            if monotonic() - ticked >= TICK:
+                ticked = monotonic()
                 tick()
 
     def close(self) -> None:

@@ -22,6 +22,7 @@ from dimlab.fitting.scoring import Scorer
 from dimlab.numerics.memory import budget_of
 from dimlab.plan.resources import Allotment
 from dimlab.plan.run import Run
+from dimlab.registry.catalogue import plugins
 from dimlab.registry.plugin import explain
 
 _PR_SET_PDEATHSIG = 1
@@ -41,6 +42,7 @@ def serve(
     try:
         if runs is None:
             _, runs = pickle.loads(line.recv_bytes())
+            plugins()  # imported now, at no run's expense
     except Exception as error:
         line.send(explain(error))
         return
