@@ -9,6 +9,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
+from uuid import uuid4
 
 import joblib
 
@@ -43,23 +44,34 @@ def connect(address: str) -> Iterator[Any]:
 
 def on_cluster(plan: Plan, resources: Resources, queue: deque[Task], clock: Clock) -> Iterator[Step]:
     assert resources.cluster
-    cargo = _Cargo(pack(plan.runs), Needs.of(plan), resources.memory)
+    contents = pack(plan.runs), Needs.of(plan), resources.memory
     with connect(resources.cluster) as client:
         from distributed import KilledWorker
 
+        from dimlab.workers.backend import Backend
+
         # After a loss, the tasks that were under way go one by one, then run by run, to find the culprit.
         suspects: deque[Task] = deque()
+        backend = None
         while queue or suspects:
             alone, under_way = bool(suspects), dict[int, Task]()
             source = deque([suspects.popleft()]) if alone else queue
             try:
-                yield from _dispatch(client, cargo, source, under_way, clock)
+                if backend is None:
+                    _require_workers(client)
+                    cargo = _Cargo(*contents, uuid4().hex)
+                    backend = Backend(client=client, scatter=[cargo], wait_for_workers_timeout=WORKER_SECONDS)
+                yield from _dispatch(backend, cargo, source, under_way, clock)
             except (KilledWorker, CancelledError, OSError) as error:
                 if client.status != "running":
                     raise DimlabError(
                         f"Lost the Dask scheduler at {resources.cluster}. Start it, and run this again."
                     ) from error
-                for task in under_way.values():
+                if backend is None:
+                    raise DimlabError(f"Cannot send the data to the Dask workers: {error}") from error
+                backend.withdraw()
+                backend = None  # the data may be lost too
+                for task in list(under_way.values()):
                     if not alone:
                         suspects.append(task)
                     elif len(task.positions) > 1:
@@ -71,7 +83,7 @@ def on_cluster(plan: Plan, resources: Resources, queue: deque[Task], clock: Cloc
 
 
 def _dispatch(
-    client: Any, cargo: "_Cargo", queue: deque[Task], under_way: dict[int, Task], clock: Clock
+    backend: Any, cargo: "_Cargo", queue: deque[Task], under_way: dict[int, Task], clock: Clock
 ) -> Iterator[Step]:
     def calls() -> Iterator[Any]:
         while queue:
@@ -83,11 +95,7 @@ def _dispatch(
     if all(clock.stopped.issuperset(task.positions) for task in queue):
         queue.clear()
         return
-    _require_workers(client)
-    with joblib.parallel_config("dask", client=client, scatter=[cargo]):
-        # With one job, joblib would compute here.
-        jobs = max(2, sum(client.nthreads().values()))
-        parallel = joblib.Parallel(jobs, batch_size=1, return_as="generator_unordered")
+    parallel = joblib.Parallel(-1, backend=backend, batch_size=1, return_as="generator_unordered")
     for key, steps in parallel(calls()):
         del under_way[key]
         yield from map(clock.charge, steps)
@@ -106,8 +114,8 @@ def _require_workers(client: Any) -> None:
 class _Cargo:
     """Goes to each Dask worker once. The processes started there for it end when Dask lets go of it."""
 
-    def __init__(self, packed: bytes, needs: Needs, memory: int | str | None) -> None:
-        self._state = packed, needs, memory
+    def __init__(self, packed: bytes, needs: Needs, memory: int | str | None, token: str) -> None:
+        self._state = packed, needs, memory, token  # Dask takes equal contents for the same object
         self._pools: dict[int, Pool] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -116,7 +124,7 @@ class _Cargo:
     def pool(self, host: Any) -> Pool:
         """One for each of the Dask worker's threads."""
         if (thread := threading.get_ident()) not in self._pools:
-            packed, needs, memory = self._state
+            packed, needs, memory, _ = self._state
             budget = parse_size(memory) if memory else host.memory_manager.memory_limit or memory_budget()
             share = Allotment(1, budget, min(needs.workspace, budget // 4 // host.state.nthreads), None)
             self._pools[thread] = Pool(share, lambda: packed, None)

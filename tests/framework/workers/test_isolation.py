@@ -18,6 +18,7 @@ from dimlab.api import _runs
 from dimlab.fitting.execute import execute
 from dimlab.plan.batches import plan_runs
 from dimlab.plan.resources import Resources
+from dimlab.scores.record import from_record
 from dimlab.sinks.folder import Folder
 from dimlab.workers import pool
 
@@ -41,6 +42,10 @@ def until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < end
         time.sleep(0.05)
+
+
+def records():
+    return list(Path("out/runs").glob("*.zip"))
 
 
 def running(process):
@@ -71,7 +76,7 @@ def test_each_fault_fails_its_run_alone(checkout, n_jobs):
 def test_a_stopped_command_keeps_what_finished_and_leaves_no_worker(checkout, how):
     with command(checkout, "seed=0,1", "reducer=pca,hangs", "protocol=holdout", "n_jobs=2") as process:
         until(lambda: len(list(Path().glob("*.hung"))) == 2)
-        until(lambda: any(path.is_file() for path in Path("out").glob("*/*")))
+        until(records)
         workers = psutil.Process(process.pid).children(recursive=True)
         assert len(workers) >= 2
         if sys.platform == "linux":  # forked, so nothing was imported again
@@ -83,7 +88,7 @@ def test_a_stopped_command_keeps_what_finished_and_leaves_no_worker(checkout, ho
         _, err = process.communicate(timeout=20)
     assert process.returncode == (130 if how == "ctrl-c" else -signal.SIGKILL) and "Traceback" not in err
     until(lambda: not any(map(running, workers)), 10)
-    assert {run.status for run in Folder(Path("out")).read().runs} == {"done"}
+    assert {from_record(path.read_bytes(), str(path)).status for path in records()} == {"done"}
 
 
 def test_a_long_batch_finishes_runs_before_it_has_begun_them_all(monkeypatch):
