@@ -74,9 +74,8 @@ def main() -> int:
     ]
     print(f"| {runs} runs | Result | | Target |\n|---|---|---|---|")
     for name, value, limit, unit, detail in rows:
-        print(
-            f"| {name} | {value:.2f}{unit} | {detail} | under {limit:.3g}{unit}{'' if value < limit else ', MISSED'} |"
-        )
+        missed = "" if value < limit else ", MISSED"
+        print(f"| {name} | {value:.2f}{unit} | {detail} | under {limit:.3g}{unit}{missed} |")
     return int(any(value >= limit for _, value, limit, *_ in rows))
 
 

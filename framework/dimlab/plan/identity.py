@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import platform
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.metadata import PackageNotFoundError, packages_distributions, version
 from importlib.util import find_spec
@@ -17,7 +17,7 @@ import numpy as np
 from dimlab.components.dataset import Data
 from dimlab.plan.batches import Plan
 from dimlab.plan.run import Run
-from dimlab.registry.catalogue import entries, sources_in
+from dimlab.registry.catalogue import PLUGIN_KINDS, entries, sources_in
 from dimlab.scores.record import to_json
 from dimlab.splits.split import Split
 
@@ -66,12 +66,16 @@ class _Code:
     def __init__(self) -> None:
         self._source, self._component = cache(_source_digest), cache(self._component_digest)
         self._library, self._distributions = cache(self._library_digest), cache(packages_distributions)
+        self._by_names: dict[str, list[str]] = {}
         libraries = [platform.python_version(), *map(_version, _NUMERICAL)]
         self._core = _digest(libraries, [self._source(name) for name in _OWN])
 
     def of(self, run: Run) -> list[str]:
-        keys = sources_in(run.config, *(pipeline.chosen for pipeline in run.pipelines))
-        return [self._core, *map(self._component, keys)]
+        choices = [pipeline.chosen for pipeline in run.pipelines]
+        named = repr([choices, run.config.get("reducer", {}).get("kernel"), *map(_name, run.config.items())])
+        if named not in self._by_names:
+            self._by_names[named] = [self._core, *map(self._component, sources_in(run.config, *choices))]
+        return self._by_names[named]
 
     def _component_digest(self, key: str) -> str:
         kind, _, name = key.partition(".")
@@ -89,6 +93,11 @@ class _Code:
             return [package, self._source(package)]
         names = [package] if _version(package) else self._distributions().get(package, [])
         return [package, *map(_version, sorted(names))]
+
+
+def _name(item: tuple[str, Any]) -> Any:
+    kind, node = item
+    return kind in PLUGIN_KINDS and (node.get("name") if isinstance(node, Mapping) else node)
 
 
 def _packages(modules: Iterable[str]) -> set[str]:

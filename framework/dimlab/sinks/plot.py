@@ -38,7 +38,7 @@ _DEPTH = (
 def save_plot(runs: Sequence[RunResult], file: BinaryIO) -> None:
     with rc_context(_LITERAL_TEXT | _LONG_PATHS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        draw(runs).savefig(file, format="png", dpi=110)
+        draw(runs).savefig(file, format="png", dpi=110, pil_kwargs={"compress_level": 1})
 
 
 def draw(runs: Sequence[RunResult]) -> Figure:
@@ -46,7 +46,9 @@ def draw(runs: Sequence[RunResult]) -> Figure:
     shown = groups[:_MOST_PANELS]
     columns = 1 if len(shown) <= 3 else 2
     rows = max(ceil(len(shown) / columns), 1)
-    figure = Figure(figsize=(10 * columns, 4.4 * rows), layout="constrained")
+    figure = Figure(figsize=(10 * columns, 4.4 * rows), layout="constrained" if columns == 1 else "none")
+    if columns > 1:  # fitting the margins to the text would take longer than many a sweep
+        figure.subplots_adjust(0.045, 0.14 / rows, 0.78, 1 - 0.16 / rows, wspace=1.12, hspace=0.3)
     for position, (title, ranked) in enumerate(shown, start=1):
         _panel(figure.add_subplot(rows, columns, position), title, ranked)
     if not groups:

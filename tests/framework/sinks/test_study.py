@@ -55,7 +55,7 @@ def test_the_files_mlflow_and_the_terminal_tell_the_same(capsys):
         assert dict(database.execute(query)) == selected
 
     out, err = capsys.readouterr()
-    rows = [line.split() for line in out.splitlines() if line[:3].strip().isdigit()]
+    rows = [line.split() for line in out.splitlines() if line[:3].strip(" *").isdigit()]
     assert {row[-1]: row[1] for row in rows} == {run: f"{value:.2%}" for run, value in selected.items()}
     assert "2/2 runs" in err
 
