@@ -10,6 +10,7 @@ import yaml
 from dimlab.cli.main import main
 from dimlab.config.command import Command, without_credentials
 from dimlab.plan.resources import Resources
+from dimlab.registry import catalogue
 from dimlab.sinks.folder import Folder
 from dimlab.tracking.settings import Tracking
 
@@ -45,9 +46,16 @@ def jobs(folder="out"):
     return sorted(path.name for path in Path(folder).glob("[0-9]*"))
 
 
-@pytest.mark.parametrize("launcher", [JOBLIB, ["hydra/launcher=submitit_local"]], ids=["joblib", "submitit"])
-def test_a_dead_job_loses_no_other(launcher, capsys):
+@pytest.fixture
+def deadly(monkeypatch):
+    monkeypatch.setattr(catalogue, "_files", {})
     Path("deadly.py").write_text(DEADLY.format(command=os.getpid()))
+    yield
+    catalogue.entries.cache_clear()
+
+
+@pytest.mark.parametrize("launcher", [JOBLIB, ["hydra/launcher=submitit_local"]], ids=["joblib", "submitit"])
+def test_a_dead_job_loses_no_other(launcher, deadly, capsys):
     assert run("reducer=kpca,kfda", "output=local") == 0
     secret = "tracking.uri=http://me:hunter2@127.0.0.1:9"
     assert run("reducer=kpca,kfda", "kernel=deadly,rbf", "plugins=[deadly.py]", secret, *launcher) == 1
@@ -79,6 +87,7 @@ def test_the_stock_sweeper_resumes_and_reports():
 
 @pytest.mark.parametrize("tuning", [["tune=none"], ["dims=1"]])
 def test_optuna_maximises_the_validation_score(tuning, capsys):
+    tuning = [*tuning, "dataset=wine", "hydra.sweeper.n_jobs=6"]
     assert run(*OPTUNA, *tuning, "reducer=kpca", "kernel.gamma=tag(log,interval(0.001,100))") == 0
     table, best = summary(), yaml.safe_load(Path("out/optimization_results.yaml").read_text())
     assert table.validation_accuracy.notna().all() and table.validation_accuracy.nunique() > 1
@@ -87,7 +96,7 @@ def test_optuna_maximises_the_validation_score(tuning, capsys):
     assert "was not used to pick it" in capsys.readouterr().out
 
     gammas = ",".join(map(repr, (run.config["kernel"]["gamma"] for run in Folder(Path("out")).read().runs)))
-    assert run(*tuning, "reducer=kpca", f"kernel.gamma={gammas}", "output=local") == 0
+    assert run(*tuning[:2], "reducer=kpca", f"kernel.gamma={gammas}", "output=local") == 0
     assert table.selected_accuracy.tolist() == summary("local").selected_accuracy.tolist()
 
 
