@@ -96,7 +96,7 @@ def _stored(runs: Sequence[Run], marks: list[str], tracking: Tracking, resume: b
     wanted: dict[str, dict[int, str]] = defaultdict(dict)
     for position, run in enumerate(runs if resume else ()):
         wanted[tracking.experiment_for(run.data.name)][position] = marks[position]
-    done = {}
+    done: dict[int, RunResult] = {}
     for experiment, by_position in wanted.items():
         found = ledger.results(experiment, set(by_position.values()))
         done |= {

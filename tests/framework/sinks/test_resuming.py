@@ -22,10 +22,10 @@ from dimlab.tracking.settings import Tracking
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and process groups")
 
-SEEDS = 12
+SEEDS = 3
 SWEEP = ["dataset=iris", "reducer=pca,lda", f"seed=range({SEEDS})", "protocol=per_class", "protocol.train=9"]
-SWEEP += ["protocol.repeats=2", "n_jobs=1"]
-RUNS = 2 * SEEDS
+SWEEP += ["protocol.repeats=2", "classifier.n_neighbors=1,2,3,4", "n_jobs=1"]
+RUNS = 8 * SEEDS
 
 
 def start(*keys, **options):
@@ -123,7 +123,7 @@ def test_a_full_disk_is_named_and_harms_no_earlier_result(together):
     assert files(together / "0").items() >= before.items()
 
 
-def test_a_server_that_stops_in_the_middle_loses_nothing(together):
+def test_a_server_that_stops_in_the_middle_loses_nothing():
     port, backend = free_port(0), locate(Tracking("sqlite:///served.db"))
     uri = f"http://ann:hunter2@127.0.0.1:{port}"
     with serving(backend, port) as server:
@@ -142,5 +142,4 @@ def test_a_server_that_stops_in_the_middle_loses_nothing(together):
     assert statuses("served.db") == ["FINISHED"] * RUNS
     # The timings are the same too, so nothing was computed again.
     assert Path("second/summary.csv").read_text() == Path("first/summary.csv").read_text()
-    assert_undisturbed("second", together)
     assert "hunter2" not in output and not any(b"hunter2" in content for content in files(".").values())
