@@ -33,7 +33,7 @@ def connect(address: str) -> Iterator[Any]:
     except ImportError as error:
         raise InputError('cluster needs Dask. Install it with: pip install "dimlab[dask]"') from error
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {address}: {error}. Start one, or leave cluster out."
