@@ -6,7 +6,16 @@ from dimlab.components.dataset import Data, Dataset, Scene
 from dimlab.components.direct import DirectEmbedding
 from dimlab.components.kernel import Kernel, ScaledKernel
 from dimlab.components.linear import KernelForm, LinearEmbedding, RidgedEmbedding
-from dimlab.components.parameters import Bounds, Count, Fraction, NonNegative, Positive, Seed, tuned
+from dimlab.components.parameters import (
+    Bounds,
+    Count,
+    Fraction,
+    Landmarks,
+    NonNegative,
+    Positive,
+    Seed,
+    tuned,
+)
 from dimlab.components.reducer import Reducer
 from dimlab.components.selection import Selection
 from dimlab.errors import InputError, NotApplicable
@@ -56,6 +65,7 @@ from dimlab.numerics.graphs import (
     undirected,
 )
 from dimlab.numerics.kernel_fisher import kernel_fisher
+from dimlab.numerics.landmarks import landmark_column_span, landmarks
 from dimlab.numerics.maps import Centred, Features, KernelValues, Map, Unchanged, mix
 from dimlab.numerics.memory import require_readable, require_square
 from dimlab.numerics.nearest import nearest_by_dimension
@@ -63,7 +73,7 @@ from dimlab.numerics.neighbours import Neighbours, nearest_training_rows, neighb
 from dimlab.numerics.objective import Objective, scatter
 from dimlab.numerics.regression import GaussianWeights
 from dimlab.numerics.rows import EPS, Array, Rows, TrainingSet, blocks, unit_length
-from dimlab.numerics.scaling import classical_scaling
+from dimlab.numerics.scaling import classical_scaling, landmark_scaling
 from dimlab.numerics.scatters import (
     between_factor,
     between_scatter,
@@ -112,6 +122,7 @@ __all__ = [
     "Kernel",
     "KernelForm",
     "KernelValues",
+    "Landmarks",
     "LinearEmbedding",
     "LocalSteps",
     "Map",
@@ -167,6 +178,9 @@ __all__ = [
     "inner_products",
     "kernel_column_span",
     "kernel_fisher",
+    "landmark_column_span",
+    "landmark_scaling",
+    "landmarks",
     "laplacian",
     "linear_span",
     "local_grams",

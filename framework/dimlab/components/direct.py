@@ -3,21 +3,36 @@
 from abc import abstractmethod
 from dataclasses import replace
 
+from dimlab.components.parameters import Landmarks
 from dimlab.components.reducer import Reducer
 from dimlab.errors import NotApplicable
 from dimlab.numerics.copies import distinct_positions, distinct_rows
 from dimlab.numerics.embedding import Embedding
+from dimlab.numerics.landmarks import landmarks
 from dimlab.numerics.rows import TrainingSet
 
 
 class DirectEmbedding(Reducer):
-    """It sees each distinct row once, in canonical order, so copies share coordinates."""
+    """It sees each distinct row once, in canonical order, so copies share coordinates.
+
+    n_landmarks: fit this many training rows, and place the others as new rows; by default all are fitted.
+    """
+
+    n_landmarks: Landmarks = None
 
     @abstractmethod
     def place(self, train: TrainingSet, count: int) -> Embedding:
         """`embed`, for two or more distinct rows."""
 
     def embed(self, train: TrainingSet, count: int) -> Embedding:
+        if self.n_landmarks and self.n_landmarks < len(distinct_positions(train)[0]):
+            return self.embed_by_landmarks(train, self.n_landmarks, count)
+        return self.embed_distinct(train, count)
+
+    def embed_by_landmarks(self, train: TrainingSet, n_landmarks: int, count: int) -> Embedding:
+        return self.place(landmarks(train, n_landmarks), count).extended_to(train)
+
+    def embed_distinct(self, train: TrainingSet, count: int) -> Embedding:
         distinct = distinct_rows(train)
         if len(distinct) < 2:
             raise NotApplicable(

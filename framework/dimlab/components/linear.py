@@ -3,11 +3,12 @@
 from typing import ClassVar, Literal
 
 from dimlab.components.kernel import Kernel
-from dimlab.components.parameters import NonNegative, tuned
+from dimlab.components.parameters import Landmarks, NonNegative, tuned
 from dimlab.components.reducer import Reducer
 from dimlab.numerics.eigen import Eigenpairs
 from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.fisher import balanced_span
+from dimlab.numerics.landmarks import landmark_span, landmarks
 from dimlab.numerics.objective import Objective
 from dimlab.numerics.rows import Array, TrainingSet
 from dimlab.numerics.span import Span, kernel_span, linear_span
@@ -57,9 +58,11 @@ class KernelForm(LinearEmbedding):
     """Put it before a linear method among a class's bases, and that method works in feature space.
 
     kernel: a kernel, or the name of one.
+    n_landmarks: approximate the feature space by this many training rows; by default the fit is exact.
     """
 
     kernel: Kernel | str = "rbf"
+    n_landmarks: Landmarks = None
 
     def validate(self) -> None:
         super().validate()
@@ -75,7 +78,10 @@ class KernelForm(LinearEmbedding):
         kernel = self.kernel_object()
         if kernel.is_inner_product:
             return super().span(train, count)
-        return kernel_span(train, kernel.fitted(train), count)
+        if (marks := landmarks(train, self.n_landmarks)) is train:
+            return kernel_span(train, kernel.fitted(train), count)
+        span = landmark_span(train, marks, kernel.fitted(marks))
+        return span.first(count) if count else span
 
     @property
     def components_(self) -> Array:

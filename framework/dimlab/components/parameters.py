@@ -35,6 +35,7 @@ class Bounds:
 
 
 Count = Annotated[int, Bounds(1)]
+Landmarks = Annotated[int, Bounds(2)] | None
 Seed = Annotated[int, Bounds(0, 2**32 - 1)]
 Positive = Annotated[float, Bounds(0, closed=False)]
 NonNegative = Annotated[float, Bounds(0)]

@@ -11,6 +11,9 @@ from dimlab.numerics.memory import require_square
 from dimlab.numerics.neighbours import Neighbours, nearest_training_rows
 from dimlab.numerics.rows import Array, Rows, blocks
 from dimlab.numerics.sharing import shared
+from dimlab.numerics.threads import in_threads
+
+_WORTH_COMPILING = 1500**2  # paths; fewer take Dijkstra less time than it takes to load Numba
 
 
 def require_geodesics(train: Rows) -> None:
@@ -21,8 +24,40 @@ def require_geodesics(train: Rows) -> None:
 @shared
 def squared_geodesics(train: Rows, lengths: Graph) -> Array:
     """The squared length of the shortest path between each two rows, on an undirected graph in one part."""
-    paths: Array = csgraph.dijkstra(lengths, directed=True)  # each edge is already there both ways
-    return np.square(paths, out=paths)
+    return squared_paths(lengths, np.arange(len(train)))
+
+
+def squared_paths(lengths: Graph, sources: Array, dtype: type = float) -> Array:
+    """A row for each source, with its squared distance along the graph to every vertex."""
+    n = lengths.shape[0]
+    if len(sources) * n < _WORTH_COMPILING:
+        paths = csgraph.dijkstra(lengths, directed=True, indices=sources)  # each edge is there both ways
+        return np.square(paths, dtype=dtype)
+    from dimlab.numerics.relaxation import LANES, clustered, relax
+
+    # Numbered so that close vertices are close in memory, and share a batch of sources.
+    order = clustered(*_unsigned(lengths), _outwards(lengths, 0))
+    place, graph = np.argsort(order), lengths[order][:, order]
+    parts = *_unsigned(graph), graph.data.astype(dtype)
+    squared: Array = np.empty((len(sources), n), dtype)
+
+    def solve(batch: Array) -> None:
+        paths: Array = np.empty((n, LANES), dtype)
+        relax(*parts, place[sources[batch]], _outwards(graph, place[sources[batch[0]]]), paths)
+        for part in blocks(n, LANES, cells=2**14):
+            squared[batch, part] = np.square(paths[place[part], : len(batch)]).T
+
+    in_threads(solve, np.split(np.argsort(place[sources]), range(LANES, len(sources), LANES)))
+    return squared
+
+
+def _unsigned(graph: Graph) -> tuple[Array, Array]:
+    return graph.indptr.astype(np.uint32), graph.indices.astype(np.uint32)
+
+
+def _outwards(graph: Graph, source: int) -> Array:
+    """The vertices by their distance from one. Paths from those near it settle in about this order."""
+    return np.argsort(csgraph.dijkstra(graph, directed=True, indices=source)).astype(np.uint32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,12 +100,12 @@ class Map(Features, kind="linear"):
     offset: Array | None = None
 
     def __call__(self, rows: Rows) -> Array:
-        parts = list(blocks(len(rows), len(self.weights)))
-        if len(parts) == 1 or self.features.sparse:
+        if len(rows) * len(self.weights) <= 2**22 or self.features.sparse:
             return self.apply(rows)
         mapped = np.empty((len(rows), self.weights.shape[1]))
-        for part in parts:
-            block = Rows(rows.X[part])
+        # Blocks that stay in the cache, yet are tall enough for an efficient product.
+        for part in blocks(len(rows), min(len(self.weights), 2**11), cells=2**19):
+            block = rows.block(part)
             with block.workspace:
                 mapped[part] = self.apply(block)
         return mapped

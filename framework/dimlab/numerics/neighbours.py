@@ -1,6 +1,7 @@
 """Exact nearest neighbours. Of equally near rows, the first in canonical order wins."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,12 @@ from scipy.spatial import KDTree
 
 from dimlab.numerics.copies import canonical_rank
 from dimlab.numerics.distances import shifted, squared_lengths
-from dimlab.numerics.rows import EPS, Array, Rows, blocks
+from dimlab.numerics.rows import Array, Rows, blocks
 from dimlab.numerics.sharing import shared
+from dimlab.numerics.threads import in_threads
 
 _TREE_FEATURES = 10  # with more, a tree visits most rows, and matrix products are faster
+_FOLD = 16
 _TIE = 1e-9  # distances that differ by less than this share are equal but for rounding
 
 
@@ -62,19 +65,24 @@ def search(
     k = min(k, len(train))
     found = Neighbours(np.empty((len(rows), k), dtype=np.intp), np.empty((len(rows), k)))
     by_tree = train.n_features <= _TREE_FEATURES and groups is None
-    shortlist = _from_tree(rows, train) if by_tree else _from_products(rows, train, groups)
     zero = 1e-11 * np.sqrt(np.median(shifted(train, train)[1]))  # how far rounding can part two copies
-    pending, size = np.arange(len(rows)), k + 1
+
+    def settle(shortlist: _Shortlist, size: int, asked: Array) -> Array:
+        """Fill in these rows' neighbours, and return those of the rows that may have others."""
+        positions, distances, beyond = shortlist(asked, size)
+        positions, distances = _ordered(positions, distances, rank, zero)
+        found.positions[asked], found.distances[asked] = positions[:, :k], distances[:, :k]
+        unsure = (beyond <= distances[:, k - 1] * (1 + _TIE) + zero) & np.isfinite(beyond)
+        return np.asarray(asked[unsure & (size < len(train))])
+
+    # Single precision is twice as fast, and for most rows it is sure of the shortlist.
+    pending, size, precision = np.arange(len(rows)), min(k + 1, len(train)), "f4"
     while len(pending):
-        size, unsure = min(size, len(train)), []
-        for part in blocks(len(pending), size if by_tree else len(train), cells=2**21):
-            asked = pending[part]
-            positions, distances, beyond = shortlist(asked, size)
-            positions, distances = _ordered(positions, distances, rank, zero)
-            found.positions[asked], found.distances[asked] = positions[:, :k], distances[:, :k]
-            # A row off the shortlist may tie with the last neighbour.
-            unsure.append(asked[(beyond <= distances[:, k - 1] * (1 + _TIE) + zero) & np.isfinite(beyond)])
-        pending, size = np.concatenate(unsure) if size < len(train) else pending[:0], 2 * size + 4
+        shortlist = _from_tree(rows, train) if by_tree else _from_products(rows, train, groups, precision)
+        step = 2**15 // size if by_tree else int(np.clip(2**20 // len(train), 128, 2048))
+        asked = (pending[start : start + step + 1] for start in range(0, len(pending), step + 1))
+        pending = np.concatenate(in_threads(partial(settle, shortlist, size), asked))
+        size, precision = min(2 * size + 4, len(train)), "f8"
     return found
 
 
@@ -83,8 +91,10 @@ _Shortlist = Callable[[Array, int], tuple[Array, Array, Array]]
 
 
 def _from_tree(rows: Rows, train: Rows) -> _Shortlist:
+    tree = _tree(train)
+
     def shortlist(asked: Array, size: int) -> tuple[Array, Array, Array]:
-        distances, positions = _tree(train).query(rows.X[asked], range(1, size + 1))
+        distances, positions = tree.query(rows.X[asked], range(1, size + 1))
         return positions, distances, distances[:, -1]
 
     return shortlist
@@ -95,23 +105,50 @@ def _tree(train: Rows) -> KDTree:
     return KDTree(train.X, balanced_tree=False)
 
 
-def _from_products(rows: Rows, train: Rows, groups: Array | None) -> _Shortlist:
-    (X, x_lengths), (Y, y_lengths) = shifted(rows, train), shifted(train, train)
+def _from_products(rows: Rows, train: Rows, groups: Array | None, precision: str) -> _Shortlist:
+    (X, x_lengths), (right, unit) = shifted(rows, train), _scoring_matrix(train, precision)
+    error = 4 * np.sqrt(train.n_features + 4) * float(np.finfo(precision).eps)
+    underflow = float(np.finfo(precision).tiny) / error
 
     def shortlist(asked: Array, size: int) -> tuple[Array, Array, Array]:
-        scores = (-2 * X[asked]) @ Y.T
-        scores += y_lengths
+        left = np.ones((len(asked), right.shape[1]), precision)
+        left[:, :-1] = np.clip(X[asked] / unit, -1e18, 1e18)
+        scores = left @ right.T
         if groups is not None:
-            scores[groups[asked, None] == groups] = np.inf
-        positions = np.argpartition(scores, size - 1, axis=1)[:, :size]
-        scores = np.take_along_axis(scores, positions, axis=1) + x_lengths[asked, None]
+            scores[:, : len(groups)][groups[asked, None] == groups] = np.inf
+        scores[:, len(train) :] = np.inf
+        positions, scores = _least(scores, size)
+        positions = np.minimum(positions, len(train) - 1)
         distances = distances_to(rows.X[asked], train.X, positions)
         distances[np.isinf(scores)] = np.inf
-        error = 8 * train.n_features * EPS
-        beyond = scores.max(axis=1) * (1 - error) - error * x_lengths[asked]
-        return positions, distances, np.sqrt(np.maximum(beyond, 0))
+        beyond = ((scores.max(axis=1).astype(float) - underflow) * unit**2 + x_lengths[asked]) * (1 - error)
+        return positions, distances, np.sqrt(np.maximum(beyond - 3 * error * x_lengths[asked], 0))
 
     return shortlist
+
+
+@shared
+def _scoring_matrix(train: Rows, precision: str) -> tuple[Array, float]:
+    """Rows [-2y, |y|^2], whose product with [x, 1] is |x - y|^2 - |x|^2, in a unit that cannot overflow."""
+    Y, lengths = shifted(train, train)
+    unit = float(np.sqrt(lengths.max())) or 1.0
+    matrix = np.zeros((-(-len(Y) // _FOLD) * _FOLD, Y.shape[1] + 1), precision)
+    np.multiply(Y, -2 / unit, out=matrix[: len(Y), :-1], casting="same_kind")
+    matrix[: len(Y), -1] = lengths / unit**2
+    return matrix, unit
+
+
+def _least(scores: Array, size: int) -> tuple[Array, Array]:
+    """The positions and values of each row's `size` least scores, in no order."""
+    n, width = scores.shape
+    if width < 4 * _FOLD * size:
+        positions = np.argpartition(scores, size - 1, axis=1)[:, :size]
+        return positions, np.take_along_axis(scores, positions, axis=1)
+    # Minima are far cheaper than a partition, and the least scores lie in the folds with the least minima.
+    folds = np.argpartition(scores.reshape(n, _FOLD, -1).min(axis=1), size - 1, axis=1)[:, :size]
+    candidates = (folds[:, :, None] + np.arange(0, width, width // _FOLD)).reshape(n, -1)
+    places, least = _least(np.take_along_axis(scores, candidates, axis=1), size)
+    return np.take_along_axis(candidates, places, axis=1), least
 
 
 def distances_to(X: Array, Y: Array, positions: Array) -> Array:

@@ -44,6 +44,10 @@ class Rows:
     def __len__(self) -> int:
         return len(self.X)
 
+    def block(self, part: slice) -> "Rows":
+        """Some of the rows, with a workspace of their own."""
+        return Rows(self.X[part])
+
     def sharing_key(self) -> Hashable:
         return self._identity
 

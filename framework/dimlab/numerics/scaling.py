@@ -4,11 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimlab.numerics.eigen import top_eigen
+from dimlab.numerics.eigen import Eigenpairs, top_eigen
 from dimlab.numerics.embedding import Embedding
-from dimlab.numerics.maps import Features, Map
+from dimlab.numerics.geodesics import squared_paths
+from dimlab.numerics.graphs import Graph
+from dimlab.numerics.landmarks import spaced
+from dimlab.numerics.maps import Features, Map, Unchanged
 from dimlab.numerics.memory import require_square
-from dimlab.numerics.rows import Array
+from dimlab.numerics.rows import Array, Rows, blocks
+from dimlab.numerics.sharing import shared
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,3 +44,22 @@ def classical_scaling(squared: Array, features: Features, count: int) -> Embeddi
     # Weights that sum to 0 centre a new row's squared distances.
     weights = (vectors.mean(axis=0) - vectors) / (2 * np.sqrt(values))
     return Embedding(vectors * np.sqrt(values), Map(features, weights, means @ weights), values)
+
+
+def landmark_scaling(train: Rows, lengths: Graph, n_landmarks: int, count: int) -> Eigenpairs:
+    """Classical scaling of the geodesics among landmarks, with each row placed by its geodesics to them."""
+    unit, marks = lengths.data.mean(), spaced(len(train), n_landmarks)
+    squared = _landmark_paths(train, lengths, n_landmarks)
+    among = squared[:, marks].astype(float)
+    fit = classical_scaling((among + among.T) / 2, Unchanged(), count)
+    assert fit.values is not None
+    parts = blocks(len(train), n_landmarks)
+    coordinates = np.vstack([fit.map(Rows(squared[:, part].T)) for part in parts])
+    return Eigenpairs(fit.values * unit**2, (coordinates - coordinates.mean(axis=0)) * unit).first(
+        int(np.count_nonzero(fit.values > 1e-5 * fit.values[0]))  # fainter axes are lost in single precision
+    )
+
+
+@shared
+def _landmark_paths(train: Rows, lengths: Graph, n_landmarks: int) -> Array:
+    return squared_paths(lengths / lengths.data.mean(), spaced(len(train), n_landmarks), np.float32)

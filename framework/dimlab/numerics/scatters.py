@@ -12,6 +12,8 @@ from dimlab.numerics.span import Span
 @shared
 def class_means(train: TrainingSet) -> Array:
     """A row per class."""
+    if isinstance(train, Span) and train.class_means is not None:
+        return train.class_means
     if isinstance(train, Span) and train.is_linear:
         return np.asarray(class_offsets(train.source) @ train.map.weights)
     return np.asarray(_averaging(train) @ train.X)

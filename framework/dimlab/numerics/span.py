@@ -28,6 +28,7 @@ class Span(TrainingSet):
         super().__init__(np.empty((0, 0)) if X is None else X, labels, source.workspace)
         self.source, self.map, self.variances = source, map, variances
         self._known = X is not None
+        self.class_means: Array | None = None  # where they are known without the coordinates
 
     @cached_property
     def X(self) -> Array:

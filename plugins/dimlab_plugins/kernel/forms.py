@@ -9,6 +9,8 @@ from dimlab.authoring import (
     TrainingSet,
     kernel_column_span,
     kernel_fisher,
+    landmark_column_span,
+    landmarks,
     tuned,
 )
 from dimlab_plugins.linear import LDA, MMC
@@ -24,7 +26,7 @@ class KFDA(KernelForm, LDA):
 
     def embed(self, train: TrainingSet, count: int) -> Embedding:
         kernel = self.kernel_object()
-        if kernel.is_definite and self.ridge != "auto":
+        if kernel.is_definite and self.ridge != "auto" and landmarks(train, self.n_landmarks) is train:
             return kernel_fisher(train, kernel.fitted(train), self.ridge) or super().embed(train, count)
         return super().embed(train, count)
 
@@ -41,4 +43,10 @@ class KMMC(KernelForm, MMC):
     def span(self, train: TrainingSet, count: int | None = None) -> Span:
         if self.normalize == "feature":
             return super().span(train, count)
-        return kernel_column_span(train, self.kernel_object().fitted(train))
+        marks = landmarks(train, self.n_landmarks)
+        kernel = self.kernel_object().fitted(marks)
+        return (
+            kernel_column_span(train, kernel)
+            if marks is train
+            else landmark_column_span(train, marks, kernel)
+        )

@@ -19,12 +19,14 @@ from dimlab.authoring import (
     Positive,
     Rows,
     TrainingSet,
+    barycentric_map,
     bridged,
     classical_scaling,
     column_variances,
     edge_lengths,
     edges,
     from_edges,
+    landmark_scaling,
     nearest_training_rows,
     neighbour_graph,
     neighbours,
@@ -44,6 +46,7 @@ class Isomap(DirectEmbedding):
     """Isomap: classical scaling of the shortest paths along the neighbour graph.
 
     n_neighbors: how many nearest rows each row is joined to.
+    n_landmarks: find the shortest paths from this many training rows only; by default from all.
     """
 
     n_neighbors: Count = tuned(5, 20, 40)
@@ -56,7 +59,14 @@ class Isomap(DirectEmbedding):
         """The way into the graph for new rows."""
         return Geodesics(train, squared, self.n_neighbors)
 
+    def embed_by_landmarks(self, train: TrainingSet, n_landmarks: int, count: int) -> Embedding:
+        return self.embed_distinct(train, count)  # the graph still joins every row
+
     def place(self, train: TrainingSet, count: int) -> Embedding:
+        if self.n_landmarks and self.n_landmarks < len(train):
+            values, coordinates = landmark_scaling(train, self.graph(train), self.n_landmarks, count)
+            # Keeping every row's paths for new rows would take as much memory as the fit.
+            return Embedding(coordinates, barycentric_map(train, coordinates, self.n_neighbors), values)
         require_geodesics(train)
         squared = squared_geodesics(train, self.graph(train))
         return classical_scaling(squared, self.geodesics(train, squared), count)

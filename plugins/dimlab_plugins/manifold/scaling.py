@@ -9,6 +9,7 @@ from dimlab.authoring import (
     DirectEmbedding,
     Embedding,
     Features,
+    Landmarks,
     NonNegative,
     Reducer,
     Rows,
@@ -16,6 +17,7 @@ from dimlab.authoring import (
     TrainingSet,
     barycentric_map,
     converged,
+    landmarks,
     linear_span,
     metric_steps,
     mix,
@@ -25,12 +27,19 @@ from dimlab.authoring import (
 
 
 class MDS(Reducer):
-    """Classical scaling: the top eigenvectors of the doubly centred squared distances."""
+    """Classical scaling: the top eigenvectors of the doubly centred squared distances.
+
+    n_landmarks: scale this many training rows, and place the others as new rows; by default all are scaled.
+    """
+
+    n_landmarks: Landmarks = None
 
     def embed(self, train: TrainingSet, count: int) -> Embedding:
         # That matrix holds the inner products of the centred rows, so this is PCA, Nystrom's map included.
-        span = linear_span(train, count)
-        return replace(span.embedding(), values=span.variances * len(train))
+        marks = landmarks(train, self.n_landmarks)
+        span = linear_span(marks, count)
+        embedding = replace(span.embedding(), values=span.variances * len(marks))
+        return embedding if marks is train else embedding.extended_to(train)
 
 
 @dataclass(frozen=True, eq=False)

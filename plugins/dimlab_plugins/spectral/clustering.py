@@ -12,6 +12,7 @@ from dimlab.authoring import (
     TrainingSet,
     cluster_embedding,
     gaussian_steps,
+    landmarks,
     local_scales,
     tuned,
     weighted_kernel_embedding,
@@ -50,4 +51,6 @@ class WKPCA(KernelForm):
     """Weighted kernel PCA: each row weighs 1 / its sum of kernel values."""
 
     def embed(self, train: TrainingSet, count: int) -> Embedding:
-        return weighted_kernel_embedding(train, self.kernel_object().fitted(train), count)
+        marks = landmarks(train, self.n_landmarks)
+        embedding = weighted_kernel_embedding(marks, self.kernel_object().fitted(marks), count)
+        return embedding if marks is train else embedding.extended_to(train)

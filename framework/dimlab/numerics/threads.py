@@ -1,0 +1,29 @@
+"""Independent pieces of one computation, side by side on as many threads as BLAS is allowed."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def thread_count() -> int:
+    return max((int(library.num_threads) for library in _blas().lib_controllers), default=1)
+
+
+def in_threads(work: Callable[[T], R], pieces: Iterable[T]) -> list[R]:
+    """`work` must not call a `@shared` function or make a note."""
+    pieces = list(pieces)
+    if len(pieces) < 2 or (count := thread_count()) < 2:
+        return list(map(work, pieces))
+    with _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
+        return list(pool.map(work, pieces))
