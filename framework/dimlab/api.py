@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import clone
 
 from dimlab.components.adapters import EstimatorClassifier, EstimatorReducer
@@ -21,6 +22,7 @@ from dimlab.components.reducer import Reducer
 from dimlab.errors import InputError
 from dimlab.fitting.execute import execute
 from dimlab.models import Model, fit_run, read_model
+from dimlab.numerics.rows import is_lazy
 from dimlab.plan.batches import plan_runs
 from dimlab.plan.resources import Resources
 from dimlab.plan.run import Dims, Run, Tune, parse_dims, parse_search
@@ -234,9 +236,9 @@ def _as_data(X: Any, y: Any) -> Data:
             rows, labels, kind="table", feature_names=tuple(map(str, X.columns)), categories=categories
         )
     try:
-        rows = np.asarray(X, dtype=float)
+        rows = sparse.csr_array(X) if sparse.issparse(X) else X if is_lazy(X) else np.asarray(X, dtype=float)
     except (TypeError, ValueError) as error:
-        raise InputError(f"X must be a data frame, or a dense matrix of numbers: {error}") from None
+        raise InputError(f"X must be a data frame, or a matrix of numbers: {error}") from None
     columns = getattr(X, "columns", None)
     if columns is None:
         return Data(rows, labels)

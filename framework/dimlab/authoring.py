@@ -68,6 +68,7 @@ from dimlab.numerics.kernel_fisher import kernel_fisher
 from dimlab.numerics.landmarks import landmark_column_span, landmarks
 from dimlab.numerics.maps import Centred, Features, KernelValues, Map, Unchanged, mix
 from dimlab.numerics.memory import require_readable, require_square
+from dimlab.numerics.moments import Products, column_variances
 from dimlab.numerics.nearest import nearest_by_dimension
 from dimlab.numerics.neighbours import Neighbours, nearest_training_rows, neighbours
 from dimlab.numerics.objective import Objective, scatter
@@ -87,9 +88,9 @@ from dimlab.numerics.smacof import Steps, converged, metric_steps, nonmetric_ste
 from dimlab.numerics.span import (
     Span,
     axes_for_share,
-    column_variances,
     kernel_column_span,
     linear_span,
+    rescaled_span,
     standardising,
 )
 from dimlab.numerics.sparse_eigen import bottom_eigen, bottom_singular
@@ -131,6 +132,7 @@ __all__ = [
     "NotApplicable",
     "Objective",
     "Positive",
+    "Products",
     "Reducer",
     "RidgedEmbedding",
     "Rows",
@@ -201,6 +203,7 @@ __all__ = [
     "require_geodesics",
     "require_readable",
     "require_square",
+    "rescaled_span",
     "reweighted",
     "same_class_neighbours",
     "scatter",

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 from dimlab.components.component import Component
 from dimlab.errors import InputError
 from dimlab.numerics.copies import distinct_positions
-from dimlab.numerics.rows import Array, Rows, blocks
+from dimlab.numerics.rows import Array, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class Data:
 
     @cached_property
     def has_gaps(self) -> bool:
-        return bool(np.isnan(self.X.sum()))
+        return self.kind == "table" and bool(np.isnan(self.X.sum()))
 
     @cached_property
     def copy_sets(self) -> Array:
@@ -76,13 +76,26 @@ class Data:
     def digest(self) -> str:
         """A SHA-256 digest of every value and label, and of whatever else decides a split or a fit."""
         digest = hashlib.sha256(repr((self.X.shape, self.classes.tolist())).encode())
-        for part in blocks(len(self.X), self.X.shape[1]):
-            digest.update(np.ascontiguousarray(self.X[part], dtype="<f8").data)
+        rows = Rows(self.X)
+        if rows.is_sparse:
+            for part in (rows.stored.indptr, rows.stored.indices, rows.stored.data):
+                digest.update(np.ascontiguousarray(part, dtype="<f8").data)
+        else:
+            for _, block in rows.blocks():
+                digest.update(np.ascontiguousarray(block.X, dtype="<f8").data)
         groups = None if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
         pixels = None if self.scene is None else self.scene.pixels
         for numbers in (self.labels, groups, self.is_test, pixels, list(self.categories)):
             digest.update(b"|" + np.asarray([] if numbers is None else numbers, dtype="<i8").tobytes())
         return digest.hexdigest()
+
+    def _unusable_cells(self) -> Iterator[tuple[int, int]]:
+        with np.errstate(invalid="ignore", over="ignore"):
+            if np.isfinite(self.X.sum()):
+                return
+        for part, block in Rows(self.X).blocks():
+            wrong = np.isinf(block.X) if self.kind == "table" else ~np.isfinite(block.X)
+            yield from ((part.start + row, column) for row, column in np.argwhere(wrong))
 
     def validate(self) -> None:
         """Raise `InputError` unless a classifier can be trained and tested on these rows."""
@@ -92,11 +105,10 @@ class Data:
             )
         if self.y.shape != self.X.shape[:1]:
             raise InputError(
-                f"{self.name}: X has {len(self.X)} rows but y has shape {self.y.shape}. Give one label a row."
+                f"{self.name}: X has {self.X.shape[0]} rows but y has shape {self.y.shape}. "
+                "Give one label a row."
             )
-        wrong = np.isinf(self.X) if self.kind == "table" else ~np.isfinite(self.X)
-        if wrong.any():
-            row, column = np.argwhere(wrong)[0]
+        for row, column in self._unusable_cells():
             where = repr(self.feature_names[column]) if self.feature_names else column
             raise InputError(
                 f"{self.name}: X has NaN or infinity, first in row {row}, column {where}. "

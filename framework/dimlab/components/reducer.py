@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from dimlab.components.component import Component
 from dimlab.components.faults import fault
@@ -79,22 +79,26 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
 
     def transform(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        rows = Rows(validate_data(self, X, dtype=np.float64, reset=False))
+        rows = Rows(self._checked(X, reset=False))
         with rows.workspace:
             return np.require(self.check_output(self._embedding.transform(rows), len(rows)), requirements="W")
 
+    def _checked(self, X: Any, **options: Any) -> Any:
+        if isinstance(X, np.memmap):  # checked where it lies, and in its own type
+            validate_data(self, X, dtype="numeric", **options)
+            return X
+        return validate_data(self, X, dtype=np.float64, accept_sparse="csr", **options)
+
     def _fit(self, X: ArrayLike, y: ArrayLike | None) -> Embedding:
         self.validate()
+        rows, labels = self._checked(X, ensure_min_samples=2), None
         if self.supervised:
-            rows, targets = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
-            train = TrainingSet(rows, np.unique(targets, return_inverse=True)[1])
-        else:
-            rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+            labels = validate_data(self, y=y, reset=False)
+            check_consistent_length(rows, labels)
+        elif y is not None and np.asarray(y).shape == rows.shape[:1]:
             # As in a sweep, the labels are there for a method that reads them without saying so.
-            has_labels = y is not None and np.asarray(y).shape == (len(rows),)
-            train = TrainingSet(
-                rows, np.unique(np.asarray(y, str), return_inverse=True)[1] if has_labels else None
-            )
+            labels = np.asarray(y).astype(str) if np.asarray(y).dtype == object else np.asarray(y)
+        train = TrainingSet(rows, None if labels is None else np.unique(labels, return_inverse=True)[1])
         with train.workspace:
             count = self.size(train)
             embedding = self.reduce(train, count)
@@ -113,4 +117,5 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = self.supervised
+        tags.input_tags.sparse = True
         return tags

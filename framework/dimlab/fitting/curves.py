@@ -11,7 +11,8 @@ from dimlab.components.dataset import Data
 from dimlab.components.reducer import Reducer
 from dimlab.errors import NotApplicable
 from dimlab.fitting.preprocess import Preprocessor
-from dimlab.numerics.rows import Array, Rows, TrainingSet
+from dimlab.numerics.maps import Unchanged
+from dimlab.numerics.rows import Array, Rows, TrainingSet, selected
 from dimlab.numerics.sharing import Workspace, shared
 from dimlab.plan.run import Dims
 from dimlab.splits.split import Split
@@ -57,10 +58,12 @@ class Curve(NamedTuple):
 def prepare(fold: Fold, preprocess: Preprocessor) -> Prepared:
     data, split = fold.data, fold.split
     classes, labels = np.unique(data.labels[split.train], return_inverse=True)
-    train = TrainingSet(data.X[split.train], labels, fold.workspace)
+    train = TrainingSet(selected(data.X, split.train), labels, fold.workspace)
     features = preprocess.fitted(data, train)
-    test = Rows(features(Rows(data.X[split.test], fold.workspace)), fold.workspace)
-    return Prepared(train.with_rows(features(train)), test, classes)
+    test = Rows(selected(data.X, split.test), fold.workspace)
+    if isinstance(features, Unchanged):  # so that sparse rows stay sparse
+        return Prepared(train, test, classes)
+    return Prepared(train.with_rows(features(train)), Rows(features(test), fold.workspace), classes)
 
 
 def requested_dims(dims: Dims, reducer: Reducer, train: TrainingSet) -> Sequence[int]:

@@ -10,7 +10,7 @@ from dimlab.components.dataset import Data
 from dimlab.components.parameters import Count, Fraction
 from dimlab.fitting.encoding import encoding
 from dimlab.numerics.maps import Centred, Chained, Features, Unchanged, UnitLength
-from dimlab.numerics.rows import Array, Rows, TrainingSet
+from dimlab.numerics.rows import Array, Rows, TrainingSet, is_lazy
 from dimlab.numerics.span import axes_for_share, linear_span, standardising
 
 
@@ -50,7 +50,7 @@ class Automatic(NoPreprocessing):
         return StandardizeNumbers(count=data.X.shape[1] - len(data.categories))
 
     def alternatives(self, data: Data) -> dict[str, Preprocessor]:
-        if data.kind == "table":
+        if data.kind == "table" or is_lazy(data.X):
             return {}
         # Roots of unit length undo uneven lighting. A bare array may also be a table in mixed units.
         steps: dict[str, Preprocessor] = {"none": NoPreprocessing(), "root_norm": RootNorm()}

@@ -9,11 +9,13 @@ from dimlab.numerics.sharing import shared
 @shared
 def _places(train: Rows) -> Array:
     """Each row's place along one fixed, irregular direction. Units and origin keep their order."""
-    X = train.X
-    direction, corner = np.random.default_rng(0).normal(size=X.shape[1]), X.min(axis=0)
+    direction = np.random.default_rng(0).normal(size=train.n_features)
+    if train.is_sparse:
+        return np.asarray(train.stored @ direction)
+    corner = np.min([block.X.min(axis=0) for _, block in train.blocks()], axis=0)
     # Unlike BLAS, einsum rounds equal rows alike.
-    parts = blocks(len(X), X.shape[1], cells=2**16)
-    return np.concatenate([np.einsum("ij,j->i", X[part] - corner, direction) for part in parts])
+    parts = (block.X - corner for _, block in train.blocks(cells=2**16))
+    return np.concatenate([np.einsum("ij,j->i", part, direction) for part in parts])
 
 
 @shared
@@ -28,10 +30,12 @@ def distinct_positions(train: Rows) -> tuple[Array, Array]:
     """One position for each set of equal rows, in canonical order, and the number of each row's set."""
     rank = canonical_rank(train)
     order = np.argsort(rank)
-    X, places = train.original.X, _places(train.original)[order]
+    rows, places = train.original, _places(train.original)[order]
     is_new = np.append(True, places[1:] != places[:-1])
     suspects = np.flatnonzero(~is_new)
-    is_new[suspects] = (X[order[suspects]] != X[order[suspects - 1]]).any(axis=1)
+    for part in blocks(len(suspects), rows.n_features):
+        at = suspects[part]
+        is_new[at] = (rows.block(order[at]).X != rows.block(order[at - 1]).X).any(axis=1)
     return order[is_new], (is_new.cumsum() - 1)[rank]
 
 

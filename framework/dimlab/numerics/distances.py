@@ -25,7 +25,9 @@ def squared_lengths(X: Array) -> Array:
 @shared
 def mean_row(train: Rows) -> Array:
     """The mean of the rows."""
-    return np.asarray(train.X.mean(axis=0))
+    if train.is_lazy and not train.is_sparse:
+        return np.asarray(sum(block.X.sum(axis=0) for _, block in train.blocks()) / np.float64(len(train)))
+    return np.asarray((train.stored if train.is_sparse else train.X).mean(axis=0))
 
 
 @shared

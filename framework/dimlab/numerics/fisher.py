@@ -9,10 +9,11 @@ from dimlab.notes import note
 from dimlab.numerics.copies import distinct_positions
 from dimlab.numerics.distances import squared_lengths
 from dimlab.numerics.eigen import Eigenpairs, top_eigen
+from dimlab.numerics.moments import column_variances
 from dimlab.numerics.rows import Array, TrainingSet
 from dimlab.numerics.scatters import between_factor, class_offsets
 from dimlab.numerics.sharing import shared
-from dimlab.numerics.span import Span, column_variances, rescaled_span
+from dimlab.numerics.span import Span, rescaled_span
 
 _PERFECT = 1 - 1e-9  # a between-class share above this leaves no spread within classes
 

@@ -7,7 +7,7 @@ from dimlab.errors import NotApplicable
 from dimlab.numerics.copies import distinct_positions
 from dimlab.numerics.eigen import top_eigen
 from dimlab.numerics.maps import KernelValues, Map, Similarity
-from dimlab.numerics.rows import Array, Rows, TrainingSet, blocks
+from dimlab.numerics.rows import Array, Rows, TrainingSet
 from dimlab.numerics.sharing import shared
 from dimlab.numerics.span import Span, kernel_span
 
@@ -49,10 +49,8 @@ def _principal(train: TrainingSet, marks: Rows, features: KernelValues, axes: Ar
     n, labels = len(train), train.labels if train.has_labels else np.zeros(len(train), dtype=int)
     sizes, origin = np.bincount(labels), features(marks).mean(axis=0)
     sums, products = np.zeros((len(sizes), len(marks))), np.zeros((len(marks), len(marks)))
-    for part in blocks(n, len(marks)):
-        block = train.block(part)
-        with block.workspace:
-            values = features(block) - origin
+    for part, block in train.blocks(len(marks), cells=2**21):
+        values = features(block) - origin
         members = np.ones(len(block)), labels[part], np.arange(len(block) + 1)
         sums += sparse.csc_array(members, shape=(len(sizes), len(block))) @ values
         products += values.T @ values

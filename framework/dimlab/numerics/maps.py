@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 
 from dimlab.numerics.kinds import Kinded
-from dimlab.numerics.rows import Array, Rows, blocks, unit_length
+from dimlab.numerics.rows import Array, Rows, unit_length
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,15 +100,21 @@ class Map(Features, kind="linear"):
     offset: Array | None = None
 
     def __call__(self, rows: Rows) -> Array:
-        if len(rows) * len(self.weights) <= 2**22 or self.features.sparse:
+        if rows.is_sparse and isinstance(self.features, Centred | Unchanged):
+            return self._of_sparse(rows)
+        if not rows.is_lazy and (len(rows) * len(self.weights) <= 2**22 or self.features.sparse):
             return self.apply(rows)
         mapped = np.empty((len(rows), self.weights.shape[1]))
         # Blocks that stay in the cache, yet are tall enough for an efficient product.
-        for part in blocks(len(rows), min(len(self.weights), 2**11), cells=2**19):
-            block = rows.block(part)
-            with block.workspace:
-                mapped[part] = self.apply(block)
+        for part, block in rows.blocks(min(len(self.weights), 2**11), cells=2**19):
+            mapped[part] = self.apply(block)
         return mapped
+
+    def _of_sparse(self, rows: Rows) -> Array:
+        features = self.features if isinstance(self.features, Centred) else Centred(np.zeros(rows.n_features))
+        weights = self.weights if features.scale is None else self.weights / features.scale[:, None]
+        offset = features.origin @ weights + (0 if self.offset is None else self.offset)
+        return np.asarray(rows.stored @ weights - offset)
 
     def apply(self, rows: Rows) -> Array:
         mapped: Array = self.features(rows) @ self.weights

@@ -55,11 +55,20 @@ def require_readable(what: object, n_values: float) -> None:
         )
 
 
-def require_square(n_rows: int, copies: float) -> None:
+def require_dense(n_rows: int, n_features: int) -> None:
+    """Raise `NotApplicable` unless sparse or memory-mapped rows fit in memory as dense floats."""
+    if (need := 8 * n_rows * n_features) > memory_budget() / 3:
+        raise NotApplicable(
+            f"This step needs the rows dense and in memory, about {need / 1e9:,.1f} GB, past a "
+            "third of the budget. Use a linear method or n_landmarks, or put preprocess=pca first."
+        )
+
+
+def require_square(n_rows: int, copies: float, of: str = "rows") -> None:
     """Raise `NotApplicable` unless this many n x n matrices fit in memory."""
     need = 8 * copies * n_rows**2
     if need > memory_budget():
         raise NotApplicable(
-            f"An exact fit on {n_rows:,} rows needs about {need / 1e9:.1f} GB of memory, and the budget is "
+            f"An exact fit on {n_rows:,} {of} needs about {need / 1e9:.1f} GB of memory, and the budget is "
             f"{memory_budget() / 1e9:.1f} GB. Set n_landmarks (such as 1000), or train on fewer rows."
         )

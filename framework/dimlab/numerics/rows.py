@@ -1,35 +1,76 @@
 """Rows that never change, so that whatever is computed from them can be shared."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from dimlab.errors import InputError
+from dimlab.numerics.memory import require_dense
 from dimlab.numerics.sharing import Workspace
 
 Array = NDArray[Any]
 EPS = float(np.finfo(float).eps)
 
 
-class Rows:
-    """A read-only matrix `X` with a row per sample, and the workspace that keeps what is derived from it."""
+@dataclass(frozen=True, eq=False)
+class _Selected:
+    """Some rows of a memory-mapped matrix, which are read only when they are asked for."""
 
-    def __init__(self, X: Array, workspace: Workspace | None = None) -> None:
-        self._X = np.asarray(X, dtype=float).view()
-        self._X.flags.writeable = False
+    matrix: Array
+    positions: Array
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.positions), self.matrix.shape[1]
+
+    def __getitem__(self, part: slice | Array) -> Array:
+        return np.asarray(self.matrix[self.positions[part]])
+
+
+def is_lazy(X: Any) -> bool:
+    """Whether a matrix is sparse or on disk, and so may be too large to hold as dense floats."""
+    return isinstance(X, np.memmap | _Selected) or sparse.issparse(X)
+
+
+def selected(X: Any, positions: Array) -> Any:
+    """`X[positions]`, for `Rows`. Those of a memory-mapped matrix stay on disk."""
+    return _Selected(X, positions) if isinstance(X, np.memmap) else X[positions]
+
+
+class Rows:
+    """A read-only matrix `X` with a row per sample, and the workspace that keeps what is derived from it.
+
+    A sparse or memory-mapped matrix stays as it is `stored` until `X` is read. `blocks` never reads it whole.
+    """
+
+    def __init__(self, X: Any, workspace: Workspace | None = None) -> None:
+        self.is_sparse, self.is_lazy = sparse.issparse(X), is_lazy(X)
+        if self.is_sparse:
+            X = sparse.csr_array(X, dtype=float)
+            X = X if X.has_canonical_format else X.tocoo().tocsr()
+        elif not self.is_lazy:
+            X = np.asarray(X, dtype=float).view()
+            X.flags.writeable = False
+        self.stored: Any = X
         self.workspace = workspace or Workspace()
         self._identity = object()
 
-    @property
+    @cached_property
     def X(self) -> Array:
-        return self._X
+        if self.is_lazy:
+            require_dense(len(self), self.n_features)
+            return self.block(slice(None)).X
+        matrix: Array = self.stored
+        return matrix
 
     @property
     def n_features(self) -> int:
-        return int(self.X.shape[1])
+        return int(self.stored.shape[1])
 
     @property
     def original(self) -> "Rows":
@@ -42,11 +83,19 @@ class Rows:
         return self
 
     def __len__(self) -> int:
-        return len(self.X)
+        return int(self.stored.shape[0])
 
-    def block(self, part: slice) -> "Rows":
-        """Some of the rows, with a workspace of their own."""
-        return Rows(self.X[part])
+    def block(self, part: slice | Array) -> "Rows":
+        """Some of the rows, dense and in memory, with a workspace of their own."""
+        X = self.stored[part] if self.is_lazy else self.X[part]
+        return Rows(X.toarray() if self.is_sparse else np.asarray(X))
+
+    def blocks(self, width: int = 0, cells: int = 2**22) -> Iterator[tuple[slice, "Rows"]]:
+        """Each `block` in turn, sized for work on `width` columns. Its workspace lasts for its turn."""
+        for part in blocks(len(self), max(width, self.n_features), cells):
+            block = self.block(part)
+            with block.workspace:
+                yield part, block
 
     def sharing_key(self) -> Hashable:
         return self._identity
@@ -58,7 +107,7 @@ class Rows:
 class TrainingSet(Rows):
     """The rows that a fit may learn from. It holds no test row."""
 
-    def __init__(self, X: Array, labels: Array | None = None, workspace: Workspace | None = None) -> None:
+    def __init__(self, X: Any, labels: Array | None = None, workspace: Workspace | None = None) -> None:
         super().__init__(X, workspace)
         self._labels = labels
 
@@ -90,7 +139,7 @@ class TrainingSet(Rows):
     def subset(self, positions: Array) -> "TrainingSet":
         """These rows, with their classes numbered anew."""
         labels = None if self._labels is None else np.unique(self._labels[positions], return_inverse=True)[1]
-        return TrainingSet(self.X[positions], labels, self.workspace)
+        return TrainingSet(self.block(positions).X, labels, self.workspace)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TrainingSet, (self.X, self._labels)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from dimlab.numerics.distances import centred
+from dimlab.numerics.moments import combined
 from dimlab.numerics.rows import Array, TrainingSet
 from dimlab.numerics.sharing import shared
 from dimlab.numerics.span import Span
@@ -14,7 +14,7 @@ def class_means(train: TrainingSet) -> Array:
     """A row per class."""
     if isinstance(train, Span) and train.class_means is not None:
         return train.class_means
-    if isinstance(train, Span) and train.is_linear:
+    if isinstance(train, Span) and train.is_linear and not train.has_coordinates:
         return np.asarray(class_offsets(train.source) @ train.map.weights)
     return np.asarray(_averaging(train) @ train.X)
 
@@ -27,7 +27,7 @@ def _averaging(train: TrainingSet) -> sparse.csc_array:
 @shared
 def class_offsets(train: TrainingSet) -> Array:
     """m_k - m, a row per class."""
-    return np.asarray(_averaging(train) @ centred(train, train))
+    return combined(train, _averaging(train).T).T
 
 
 def between_factor(train: Span) -> Array:

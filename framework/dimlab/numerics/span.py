@@ -4,6 +4,7 @@ Every linear method is solved in these coordinates. They leave out the direction
 vary, they are never wider than the number of rows, and they make a kernel form free.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +12,12 @@ from scipy.linalg import svd
 
 from dimlab.errors import NotApplicable
 from dimlab.notes import note
-from dimlab.numerics.distances import centred, centred_products, mean_row
+from dimlab.numerics.distances import mean_row
 from dimlab.numerics.eigen import Eigenpairs, tied_with_next, top_eigen
 from dimlab.numerics.embedding import Embedding
-from dimlab.numerics.maps import Centred, KernelValues, Map, Similarity, mix
+from dimlab.numerics.maps import Centred, KernelValues, Map, Similarity, mix, times
 from dimlab.numerics.memory import require_square
+from dimlab.numerics.moments import Products, column_variances, combined, covariance, row_products, triangle
 from dimlab.numerics.rows import EPS, Array, Rows, TrainingSet
 from dimlab.numerics.sharing import shared
 
@@ -26,14 +28,23 @@ class Span(TrainingSet):
     def __init__(self, source: TrainingSet, map: Map, variances: Array, X: Array | None = None) -> None:
         labels = source.labels if source.has_labels else None
         super().__init__(np.empty((0, 0)) if X is None else X, labels, source.workspace)
-        self.source, self.map, self.variances = source, map, variances
-        self._known = X is not None
+        self.source, self._map, self.variances = source, map, variances
+        self.has_coordinates = X is not None
         self.class_means: Array | None = None  # where they are known without the coordinates
+        self.is_rescaled = False  # the features were rescaled, which changes the distances
 
     @cached_property
     def X(self) -> Array:
         # Methods that need only class means never pay for the coordinates of every row.
-        return self._X if self._known else Rows(self.map(self.source)).X
+        return Rows(self.stored if self.has_coordinates else self.map(self.source)).X
+
+    @property
+    def map(self) -> Map:
+        return self._map
+
+    def map_to(self, axes: Array) -> Map:
+        """`mix(self.map, axes)`"""
+        return mix(self._map, axes)
 
     @property
     def n_features(self) -> int:
@@ -50,50 +61,52 @@ class Span(TrainingSet):
     def isometric(self) -> Rows:
         # A span that was cut to its leading axes has lost some of the distances.
         whole = self.is_linear and self.variances.sum() > (1 - 1e-12) * column_variances(self.source).sum()
-        return self.source if whole else self
+        return self.source if whole and not (self.is_rescaled or self.source.is_lazy) else self
 
     @property
     def is_linear(self) -> bool:
         """Whether these are the source's centred rows times `map.weights`."""
-        return isinstance(self.map.features, Centred) and self.map.features.scale is None
+        return isinstance(self._map.features, Centred) and self._map.features.scale is None
 
     def first(self, count: int) -> "Span":
         """The leading axes, with any that are tied with the last of them."""
         count = min(count, self.n_features)
         kept = np.ones(count + np.argmin(np.append(tied_with_next(self.variances)[count - 1 :], False)))
-        return Span(self.source, mix(self.map, kept), self.variances[: len(kept)])
+        return Span(self.source, self.map_to(kept), self.variances[: len(kept)])
 
     def within(self, basis: Array) -> "Span":
         """The principal axes inside the subspace of these orthonormal columns."""
         _, deviations, turn = svd(basis * np.sqrt(self.variances)[:, None], full_matrices=False)
-        return Span(self.source, mix(self.map, basis @ turn.T), deviations**2)
+        return Span(self.source, self.map_to(basis @ turn.T), deviations**2)
 
     def embedding(self, axes: Eigenpairs | None = None) -> Embedding:
         """The projection on `axes`; by default, on the principal axes themselves."""
         if axes is None:
             return Embedding(self.X, self.map, self.variances)
-        map = mix(self.map, axes.vectors)
-        return Embedding(self.X @ axes.vectors if self._known else map(self.source), map, axes.values)
+        map = self.map_to(axes.vectors)
+        return Embedding(
+            self.X @ axes.vectors if self.has_coordinates else map(self.source), map, axes.values
+        )
 
 
-class _Rescaled(Span):
-    @property
-    def isometric(self) -> Rows:
-        return self
+class _WideSpan(Span):
+    """With more features than rows, all its axes would be as large as the data. It makes those in use."""
 
+    def __init__(self, source: TrainingSet, found: Eigenpairs, factors: Array | None) -> None:
+        roots = np.sqrt(found.values)
+        origin = Map(Centred(mean_row(source)), np.empty((0, 0)))
+        super().__init__(source, origin, found.values / len(source), found.vectors * roots)
+        self._mixtures, self._factors = found.vectors / roots, factors
 
-@shared
-def covariance(train: Rows) -> Array:
-    X = centred(train, train)
-    return np.asarray(X.T @ X / len(X))
+    @cached_property
+    def map(self) -> Map:
+        return self.map_to(np.ones(self.n_features))
 
-
-@shared
-def column_variances(train: Rows) -> Array:
-    """Exactly 0 for a constant column, whose mean is rounded."""
-    X = centred(train, train)
-    variances = np.einsum("ij,ij->j", X, X) / len(X)
-    return np.where(variances > (len(X) * EPS * mean_row(train)) ** 2, variances, 0)
+    def map_to(self, axes: Array) -> Map:
+        weights = combined(self.source, times(self._mixtures, axes))
+        return replace(
+            self._map, weights=weights if self._factors is None else weights * self._factors[:, None] ** 2
+        )
 
 
 def standardising(train: Rows) -> Centred:
@@ -107,31 +120,25 @@ def linear_span(train: TrainingSet, count: int | None = None) -> Span:
     """The rows on all their principal axes, or on the first `count`."""
     n, origin, variances = len(train), Centred(mean_row(train)), _variances_of_varied(train)
     # Squaring the rows would drown a needed column whose units are tiny beside the others'.
-    if np.sort(variances[variances > 0])[::-1][:count][-1] < 1e-10 * variances.sum():
-        left, lengths, right = svd(centred(train, train) * (variances > 0), full_matrices=False)
-        rank = np.count_nonzero(lengths > max(*train.X.shape, 100) * EPS * lengths[0])
-        X = left[:, :rank] * lengths[:rank]
-        return Span(train, Map(origin, right[:rank].T), lengths[:rank] ** 2 / n, X)
-    if n > train.n_features:
-        values, axes = top_eigen(covariance(train), count, positive=True)
-        return Span(train, Map(origin, axes), values)
-    values, vectors = top_eigen(centred_products(train, train), count, positive=True)
-    axes = centred(train, train).T @ (vectors / np.sqrt(values))
-    return Span(train, Map(origin, axes), values / n, vectors * np.sqrt(values))
+    if np.sort(variances[variances > 0])[::-1][:count][-1] < 1e-10 * variances.sum() and not train.is_sparse:
+        _, lengths, right = svd(triangle(train) * (variances > 0), full_matrices=False)
+        rank = np.count_nonzero(lengths > max(n, train.n_features, 100) * EPS * lengths[0])
+        return Span(train, Map(origin, right[:rank].T), lengths[:rank] ** 2 / n)
+    is_tall, products = n > train.n_features, Products(train)
+    found = top_eigen(products if train.is_sparse else products.dense(), count, positive=True)
+    return Span(train, Map(origin, found.vectors), found.values) if is_tall else _WideSpan(train, found, None)
 
 
 def rescaled_span(train: TrainingSet, factors: Array) -> Span:
     """The principal axes of the rows after each feature is multiplied by its factor, to a like spread."""
-    n, origin = len(train), Centred(mean_row(train))
     _variances_of_varied(train)
-    if n > train.n_features:
+    if len(train) > train.n_features:
         values, axes = top_eigen(covariance(train) * factors * factors[:, None], positive=True)
-        return _Rescaled(train, Map(origin, axes * factors[:, None]), values)
-    X = centred(train, train) * factors
-    values, vectors = top_eigen(X @ X.T, positive=True)
-    X *= factors
-    axes = X.T @ (vectors / np.sqrt(values))
-    return _Rescaled(train, Map(origin, axes), values / n, vectors * np.sqrt(values))
+        span = Span(train, Map(Centred(mean_row(train)), axes * factors[:, None]), values)
+    else:
+        span = _WideSpan(train, top_eigen(row_products(train, factors), positive=True), factors)
+    span.is_rescaled = True
+    return span
 
 
 def _variances_of_varied(train: Rows) -> Array:

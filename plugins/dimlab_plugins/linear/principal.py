@@ -21,6 +21,7 @@ from dimlab.authoring import (
     linear_span,
     mean_row,
     mix,
+    rescaled_span,
     squared_lengths,
     standardising,
     tuned,
@@ -75,8 +76,9 @@ class PCA(PrincipalAxes):
         if not self.correlation:
             return linear_span(train, count)
         standard = standardising(train)
-        span = linear_span(train.with_rows(standard(train)), count)
-        return Span(train, Map(standard, span.map.weights), span.variances, span.X)
+        assert standard.scale is not None
+        span = rescaled_span(train, (column_variances(train) > 0) / standard.scale).first(count or len(train))
+        return Span(train, Map(standard, span.map.weights * standard.scale[:, None]), span.variances)
 
     def describe_fit(self, train: TrainingSet) -> None:
         variances = column_variances(train)

@@ -15,11 +15,12 @@ from dimlab.authoring import (
     LinearEmbedding,
     Map,
     NotApplicable,
+    Products,
     Rows,
     TrainingSet,
     Unchanged,
     column_variances,
-    inner_products,
+    mean_row,
     top_eigen,
 )
 
@@ -32,10 +33,11 @@ class SVD(LinearEmbedding):
     }
 
     def embed(self, train: TrainingSet, count: int) -> Embedding:
-        if not train.X.any():
+        if not column_variances(train).any() and not mean_row(train).any():
             raise NotApplicable("Every training value is 0, so there is nothing to reduce. Check the data.")
-        squares, axes = _singular_axes(train, min(count, *train.X.shape))
-        return Embedding(train.X @ axes, Map(Unchanged(), axes), squares)
+        squares, axes = _singular_axes(train, min(count, len(train), train.n_features))
+        map = Map(Unchanged(), axes)
+        return Embedding(map(train), map, squares)
 
     def describe_fit(self, train: TrainingSet) -> None:
         assert self.eigenvalues_ is not None
@@ -49,11 +51,15 @@ class SVD(LinearEmbedding):
 
 
 def _singular_axes(train: Rows, count: int) -> Eigenpairs:
-    X, tall = train.X, len(train) > train.n_features
-    squares, vectors = top_eigen(X.T @ X if tall else inner_products(train, train), count)
-    if squares[-1] > 1e-8 * squares[0]:
-        return Eigenpairs(squares, vectors if tall else X.T @ (vectors / np.sqrt(squares)))
+    products, tall = Products(train, centring=False), len(train) > train.n_features
+    squares, vectors = top_eigen(
+        products if train.is_sparse else products.dense(), count, positive=train.is_lazy
+    )
+    if train.is_lazy or squares[-1] > 1e-8 * squares[0]:
+        if tall:
+            return Eigenpairs(squares * len(train), vectors)
+        return Eigenpairs(squares, products.combined(vectors / np.sqrt(squares)))
     # Squaring has drowned a wanted axis, as it does far from the origin.
-    _, lengths, axes = svd(X, full_matrices=False)
-    rank = np.count_nonzero(lengths > max(*X.shape, 100) * EPS * lengths[0])
+    _, lengths, axes = svd(train.X, full_matrices=False)
+    rank = np.count_nonzero(lengths > max(*train.X.shape, 100) * EPS * lengths[0])
     return Eigenpairs(lengths[:rank] ** 2, axes[:rank].T)
