@@ -78,6 +78,7 @@ def test_isomap_equals_scikit_learn(case):
 
 def test_isomap_holds_one_square_matrix():
     X, isomap = make_swiss_roll(1500, random_state=0)[0], make_reducer("isomap")
+    make_reducer("isomap").fit(X)  # loads Numba, whose memory is not the fit's
     tracemalloc.start()
     isomap.fit(X)
     peak = tracemalloc.get_traced_memory()[1]
