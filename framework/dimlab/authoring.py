@@ -3,7 +3,7 @@
 from dimlab.components.adapters import AdaptedClassifier, AdaptedEmbedding, AdaptedReducer
 from dimlab.components.classifier import Classifier, ExtraScore, Rule
 from dimlab.components.dataset import Data, Dataset, Scene
-from dimlab.components.direct import DirectEmbedding
+from dimlab.components.direct import DirectEmbedding, NeighbourEmbedding
 from dimlab.components.kernel import Kernel, ScaledKernel
 from dimlab.components.linear import KernelForm, LinearEmbedding, RidgedEmbedding
 from dimlab.components.parameters import (
@@ -127,6 +127,7 @@ __all__ = [
     "LinearEmbedding",
     "LocalSteps",
     "Map",
+    "NeighbourEmbedding",
     "Neighbours",
     "NonNegative",
     "NotApplicable",

@@ -18,6 +18,7 @@ from dimlab import make_kernel, make_reducer
 from dimlab.authoring import Rows, TrainingSet, landmarks, neighbour_graph, neighbours
 from dimlab.contract import reducers
 from dimlab.contract.checks import run_check
+from dimlab.numerics.approximate import roughly_searched
 from dimlab.numerics.geodesics import squared_geodesics
 from dimlab.registry.catalogue import entries
 from textbook import assert_same_axes, classes
@@ -139,3 +140,12 @@ def test_compare_takes_them_too(kind):
         for rows in (stored(kind, X), X)
     )
     assert lazy.equals(dense)
+
+
+def test_approximate_neighbours_are_nearly_all_right_and_unroll_a_roll():
+    roll, along = make_swiss_roll(4000, random_state=0)
+    X = roll @ np.linalg.qr(np.random.default_rng(0).normal(size=(20, 3)))[0].T
+    exact, rough = (neighbours(rows, 10).positions for rows in (Rows(X), roughly_searched(TrainingSet(X))))
+    assert np.mean(exact == rough) > 0.98
+    coordinates = make_reducer("ltsa", neighbors="approximate").fit_transform(X)
+    assert max(abs(spearmanr(axis, along).statistic) for axis in coordinates.T) > 0.99

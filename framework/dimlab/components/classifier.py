@@ -15,6 +15,7 @@ from dimlab.components.component import Component
 from dimlab.components.faults import fault
 from dimlab.numerics.kinds import Kinded
 from dimlab.numerics.rows import Array, Rows, TrainingSet, unit_length
+from dimlab.numerics.sharing import shared
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +34,11 @@ class ExtraScore(NamedTuple):
     answers: Array
 
 
+@shared
 def cut(train: TrainingSet, rows: Rows, dim: int, unit_rows: bool) -> tuple[TrainingSet, Rows]:
     """Both on their first `dim` columns. With `unit_rows`, rows are then scaled to unit length."""
     known, new = (unit_length(X[:, :dim]) if unit_rows else X[:, :dim] for X in (train.X, rows.X))
-    return train.with_rows(known), Rows(new)
+    return train.with_rows(known), Rows(new, rows.workspace)
 
 
 class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]

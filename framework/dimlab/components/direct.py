@@ -2,10 +2,12 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from typing import Literal
 
 from dimlab.components.parameters import Landmarks
 from dimlab.components.reducer import Reducer
 from dimlab.errors import NotApplicable
+from dimlab.numerics.approximate import roughly_searched
 from dimlab.numerics.copies import distinct_positions, distinct_rows
 from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.landmarks import landmarks
@@ -32,11 +34,27 @@ class DirectEmbedding(Reducer):
     def embed_by_landmarks(self, train: TrainingSet, n_landmarks: int, count: int) -> Embedding:
         return self.place(landmarks(train, n_landmarks), count).extended_to(train)
 
+    def distinct(self, train: TrainingSet) -> TrainingSet:
+        return distinct_rows(train)
+
     def embed_distinct(self, train: TrainingSet, count: int) -> Embedding:
-        distinct = distinct_rows(train)
+        distinct = self.distinct(train)
         if len(distinct) < 2:
             raise NotApplicable(
                 "Every training row is the same, so there is nothing to reduce. Check the data."
             )
         embedding = self.place(distinct, count)
         return replace(embedding, coordinates=embedding.coordinates[distinct_positions(train)[1]])
+
+
+class NeighbourEmbedding(DirectEmbedding):
+    """A direct embedding of a sparse neighbour graph.
+
+    neighbors: `approximate` finds most of the training rows' neighbours, far faster past 100,000 rows.
+    """
+
+    neighbors: Literal["exact", "approximate"] = "exact"
+
+    def distinct(self, train: TrainingSet) -> TrainingSet:
+        distinct = super().distinct(train)
+        return distinct if self.neighbors == "exact" else roughly_searched(distinct)

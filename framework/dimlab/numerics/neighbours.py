@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from dimlab.numerics.approximate import RoughlySearched, likely_neighbours
 from dimlab.numerics.copies import canonical_rank
 from dimlab.numerics.distances import shifted, squared_lengths
 from dimlab.numerics.rows import Array, Rows, blocks
@@ -50,6 +51,13 @@ def nearest_training_rows(rows: Rows, train: Rows, k: int) -> Neighbours:
     """The `k` training rows nearest to each of `rows`, or all if there are fewer."""
     if rows is train and train.isometric is not train:
         return nearest_training_rows(train.isometric, train.isometric, k)
+    if rows is train and isinstance(train, RoughlySearched) and train.n_features > _TREE_FEATURES:
+        positions = likely_neighbours(train, min(k, len(train)))
+        if (short := (positions < 0).any(axis=1)).any():
+            positions[short] = search(train.block(short), train, k).positions
+        return Neighbours(
+            *_ordered(positions, distances_to(train.X, train.X, positions), canonical_rank(train), 0)
+        )
     return search(rows, train, k)
 
 

@@ -15,6 +15,7 @@ from dimlab.numerics.graphs import Graph
 from dimlab.numerics.memory import require_square
 from dimlab.numerics.rows import EPS, Array
 
+_SURELY_FACTORISABLE = 20_000
 _Operator = Callable[[Array], Array]
 
 
@@ -31,6 +32,8 @@ def bottom_eigen(matrix: Graph, count: int, null: Array | None = None) -> Eigenp
             rough = 100 * norm  # rounding adds up over the restarts
             found = _lanczos(lambda x: norm * x - matrix @ x, lambda top: norm - top, null, count, rough, 24)
         if found is None:
+            if n > _SURELY_FACTORISABLE:
+                require_square(_width(matrix), copies=8, of="tightly linked rows")
             shift = 1e-12 * norm
             factors = _factorised(matrix, shift, pivoting=0)
             found = _lanczos(factors.solve, lambda top: 1 / top - shift, null, count, norm)
@@ -41,6 +44,8 @@ def bottom_singular(matrix: Graph, count: int) -> Eigenpairs:
     """`bottom_eigen` of A'A, for a square A whose only null vector is the constant. A fills in far less."""
     n, found = matrix.shape[0], None
     null = np.ones(n) / np.sqrt(n)
+    if n > _SURELY_FACTORISABLE and _width(matrix + matrix.T) > _SURELY_FACTORISABLE / 2:
+        return bottom_eigen(Graph(matrix.T @ matrix), count)
     if not _is_small(matrix, count):
         factors = _factorised(matrix, 4 * EPS * _norm(matrix), pivoting=0.001)
         left_null = factors.solve(factors.solve(null, "T"), "T")
@@ -72,10 +77,14 @@ def _is_small(matrix: Graph, count: int) -> bool:
 
 
 def _fills_in(matrix: Graph) -> bool:
-    """Whether factors would cost more than plain Lanczos. They hold a dense block as wide as the graph."""
+    """Whether factors would cost more than plain Lanczos."""
+    return bool(_width(matrix) ** 3 > 10_000 * matrix.nnz)
+
+
+def _width(matrix: Graph) -> int:
+    """The most rows at one distance from the first. The factors hold a dense block about this wide."""
     hops = csgraph.dijkstra(abs(matrix), indices=0, unweighted=True)
-    width = int(np.unique(hops, return_counts=True)[1].max())
-    return bool(width**3 > 10_000 * matrix.nnz)
+    return int(np.unique(hops, return_counts=True)[1].max())
 
 
 def _factorised(matrix: Graph, shift: float, pivoting: float) -> Any:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Literal
 
 import numpy as np
+from sklearn import config_context
 from sklearn.svm import SVC
 
 from dimlab.authoring import (
@@ -19,9 +20,12 @@ from dimlab.authoring import (
     TrainingSet,
     blocks,
     mean_row,
+    shared,
     tuned,
 )
 from dimlab_plugins.kernels import RBF, Linear, Polynomial, Sigmoid
+
+_MOST_PRECOMPUTED = 8000  # rows; LIBSVM computes only the kernel values that it needs
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,12 @@ class PairwiseMachines(Rule, kind="pairwise_machines"):
         return predicted
 
 
+@shared
+def _moved(train: Rows, centring: bool) -> tuple[Rows, Array]:
+    origin = mean_row(train) * centring
+    return Rows(train.X - origin, train.workspace), origin
+
+
 class SVM(Classifier):
     """A support vector machine, one against one. Its parameters mean what they do in scikit-learn's SVC.
 
@@ -80,12 +90,18 @@ class SVM(Classifier):
             "sigmoid": Sigmoid(gamma=gamma, coef0=self.coef0),
         }[name]
         # These two machines do not depend on the origin, but LIBSVM's precision does.
-        origin = mean_row(train) if name in ("rbf", "linear") else np.zeros(train.n_features)
+        moved, origin = _moved(train, name in ("rbf", "linear"))
         machine = SVC(C=self.C, kernel=name, gamma=gamma, degree=self.degree, coef0=self.coef0)
-        machine.fit(train.X - origin, train.labels)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            if len(train) > _MOST_PRECOMPUTED:
+                machine.fit(moved.X, train.labels)
+            else:
+                # Matrix products are faster than LIBSVM's own kernels, and every C and gamma shares them.
+                machine.kernel = "precomputed"
+                machine.fit(kernel.values(moved, moved), train.labels)
         sign = -1 if train.n_classes == 2 else 1  # scikit-learn flips LIBSVM's signs for two classes
         return PairwiseMachines(
-            KernelValues(kernel, Rows(machine.support_vectors_)),
+            KernelValues(kernel, moved.block(machine.support_)),
             machine.n_support_,
             sign * machine.dual_coef_,
             sign * machine.intercept_,

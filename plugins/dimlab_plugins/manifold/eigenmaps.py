@@ -8,11 +8,11 @@ from scipy import sparse
 
 from dimlab.authoring import (
     Bounds,
-    DirectEmbedding,
     Embedding,
     Features,
     Graph,
     Map,
+    NeighbourEmbedding,
     Rows,
     TrainingSet,
     anchored,
@@ -42,7 +42,7 @@ class NeighbourShares(Features, kind="neighbour_shares"):
         return near.matrix(weights / weights.sum(axis=1, keepdims=True), len(self.train))
 
 
-class LaplacianEigenmaps(DirectEmbedding):
+class LaplacianEigenmaps(NeighbourEmbedding):
     """Laplacian eigenmaps: L y = u D y on a neighbour graph, smallest u after the constant.
 
     n_neighbors: the size of a neighbourhood. As in scikit-learn's SpectralEmbedding, the row itself counts.

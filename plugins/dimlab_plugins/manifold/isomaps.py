@@ -9,12 +9,12 @@ from dimlab.authoring import (
     Array,
     Bounds,
     Count,
-    DirectEmbedding,
     Embedding,
     GaussianWeights,
     Geodesics,
     Graph,
     Map,
+    NeighbourEmbedding,
     Neighbours,
     Positive,
     Rows,
@@ -42,7 +42,7 @@ from dimlab.authoring import (
 )
 
 
-class Isomap(DirectEmbedding):
+class Isomap(NeighbourEmbedding):
     """Isomap: classical scaling of the shortest paths along the neighbour graph.
 
     n_neighbors: how many nearest rows each row is joined to.

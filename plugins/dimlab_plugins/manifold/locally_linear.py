@@ -4,10 +4,10 @@ from scipy import sparse
 
 from dimlab.authoring import (
     Count,
-    DirectEmbedding,
     Eigenpairs,
     Embedding,
     Graph,
+    NeighbourEmbedding,
     Positive,
     TrainingSet,
     barycentric_map,
@@ -28,7 +28,7 @@ def lle_axes(train: TrainingSet, k: int, reg: float, count: int) -> Eigenpairs:
     return bottom_singular(residual_matrix(train, k, reg), count)
 
 
-class Reconstructing(DirectEmbedding):
+class Reconstructing(NeighbourEmbedding):
     """
     n_neighbors: the rows that reconstruct each row; by default 12, or half of a smaller set.
     reg: the ridge on a neighbourhood's Gram matrix, as a share of its trace.

@@ -8,8 +8,8 @@ import numpy as np
 from dimlab.authoring import (
     Array,
     Count,
-    DirectEmbedding,
     Embedding,
+    NeighbourEmbedding,
     NotApplicable,
     Positive,
     TrainingSet,
@@ -21,7 +21,7 @@ from dimlab.authoring import (
 from dimlab_plugins.manifold.patches import overlapping_patches, summed_form, tangent_coordinates
 
 
-class TangentEmbedding(DirectEmbedding):
+class TangentEmbedding(NeighbourEmbedding):
     """
     n_neighbors: the rows in a patch; by default, enough for the dimension.
     reg: the ridge of the barycentric map for new rows, as a share of a neighbourhood's trace.
