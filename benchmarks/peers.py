@@ -1,4 +1,4 @@
-"""What each reducer is timed against: scikit-learn under each of its solvers, or a plain dense SciPy version."""
+"""What each reducer is timed against: scikit-learn with each of its solvers, or plain dense SciPy."""
 
 import numpy as np
 from scipy.linalg import eigh
@@ -30,9 +30,11 @@ def local(method, k):
 
 
 def classical_mds(n, d, gamma):
-    """Its answer is PCA's, so PCA's solvers count too."""
+    """Kernel PCA of inner products is the same method, with a choice of solvers."""
     exact = {"ClassicalMDS": manifold.ClassicalMDS(d)} if n <= SMALL else {}
-    return exact | {f"PCA {name}": peer for name, peer in OWN_PEERS["pca"](n, d, gamma).items()}
+    return exact | {
+        f"KernelPCA {s}": KernelPCA(d, eigen_solver=s, random_state=0) for s in ("arpack", "randomized")
+    }
 
 
 OWN_PEERS = {
@@ -135,8 +137,8 @@ def contenders(method, X, y, d):
         "lda": {"ridge": 0},
         "kfda": {"ridge": 0.1},
         "diffusion_map": {"alpha": 0},
-        **dict.fromkeys(["isomap", "lle", "laplacian"], {"n_neighbors": NEIGHBOURS}),
-        **dict.fromkeys(["hessian_lle", "ltsa"], {"n_neighbors": 12}),
+        **{name: {"n_neighbors": NEIGHBOURS} for name in ("isomap", "lle", "laplacian")},
+        **{name: {"n_neighbors": 12} for name in ("hessian_lle", "ltsa")},
     }.get(method, {})
     ours.set_params(**{key: value for key, value in settings.items() if key in ours.get_params()})
     if method in PLAIN_PEERS:

@@ -49,7 +49,7 @@ from dimlab.numerics.distances import (
 from dimlab.numerics.eigen import Eigenpairs, tied_with_next, top_eigen
 from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.fisher import added_ridge, balanced_span, between_shares, fisher_axes, null_axes
-from dimlab.numerics.geodesics import Geodesics, require_geodesics, squared_geodesics
+from dimlab.numerics.geodesics import Geodesics, geodesics, require_geodesics
 from dimlab.numerics.graphs import (
     Graph,
     bridged,
@@ -94,6 +94,7 @@ from dimlab.numerics.span import (
     standardising,
 )
 from dimlab.numerics.sparse_eigen import bottom_eigen, bottom_singular
+from dimlab.numerics.threads import in_blocks
 from dimlab.numerics.walks import cluster_embedding, walk_embedding, weighted_kernel_embedding
 from dimlab.registry.hookspecs import hookimpl
 
@@ -176,8 +177,10 @@ __all__ = [
     "fisher_axes",
     "from_edges",
     "gaussian_steps",
+    "geodesics",
     "heat_weights",
     "hookimpl",
+    "in_blocks",
     "inner_products",
     "kernel_column_span",
     "kernel_fisher",
@@ -210,7 +213,6 @@ __all__ = [
     "scatter",
     "shared",
     "squared_distances",
-    "squared_geodesics",
     "squared_lengths",
     "standardising",
     "tied_with_next",

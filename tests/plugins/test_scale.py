@@ -17,9 +17,8 @@ import dimlab
 from dimlab import make_kernel, make_reducer
 from dimlab.authoring import Rows, TrainingSet, landmarks, neighbour_graph, neighbours
 from dimlab.contract import reducers
-from dimlab.contract.checks import run_check
 from dimlab.numerics.approximate import roughly_searched
-from dimlab.numerics.geodesics import squared_geodesics
+from dimlab.numerics.geodesics import geodesics
 from dimlab.registry.catalogue import entries
 from textbook import assert_same_axes, classes
 
@@ -42,7 +41,7 @@ LAZY += [
 def test_landmark_forms_keep_the_contract(name, check):
     if check == "training_rows" and name.endswith("metric_mds"):
         pytest.xfail("Between landmarks, the map jumps by up to 4% where a row's nearest landmarks change.")
-    run_check(reducers.CHECKS[check], make_reducer(name, n_landmarks=50))
+    getattr(reducers, check)(make_reducer(name, n_landmarks=50))
 
 
 @pytest.mark.parametrize(("name", "peer"), [("kpca", "pca"), ("kmmc", "mmc")])
@@ -70,9 +69,7 @@ def test_landmark_isomap_unrolls_a_roll():
 def test_compiled_geodesics_equal_dijkstras(features):
     rows = Rows(np.random.default_rng(0).normal(size=(1530, features)))
     graph = neighbour_graph(rows, 3)
-    assert_allclose(
-        np.sqrt(squared_geodesics(rows, graph)[::17]), dijkstra(graph, indices=range(0, 1530, 17))
-    )
+    assert_allclose(geodesics(rows, graph)[::17], dijkstra(graph, indices=range(0, 1530, 17)))
 
 
 @pytest.mark.parametrize("spread", [1, 1e-5, 1e-30])

@@ -40,7 +40,7 @@ class Kernel(Component, ABC):
             if not isinstance(values, np.ndarray) or values.shape != (len(rows), len(train)):
                 found = f"shape {values.shape}" if isinstance(values, np.ndarray) else "no array"
                 raise fault(self, f"gave {found} for {len(rows)} rows against {len(train)}.")
-            if not np.isfinite(values.sum()):
+            if not np.isfinite(values @ np.ones(len(train))).all():
                 # A built-in's formula is known to be right, so it is these settings that overflow.
                 if not type(self).matrix.__module__.startswith("dimlab_plugins."):
                     raise fault(self, "gave NaN or infinity.")

@@ -78,12 +78,21 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
         return np.require(embedding.finish(embedding.coordinates), requirements="W")
 
     def transform(self, X: ArrayLike) -> Array:
-        check_is_fitted(self)
+        if "map_" not in vars(self):
+            check_is_fitted(self, "map_")
         rows = Rows(self._checked(X, reset=False))
         with rows.workspace:
             return np.require(self.check_output(self._embedding.transform(rows), len(rows)), requirements="W")
 
     def _checked(self, X: Any, **options: Any) -> Any:
+        is_plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.flags.forc
+        if is_plain and X.size > X.shape[1] and np.isfinite(np.vdot(X.ravel("K"), X.ravel("K"))):
+            # scikit-learn's checks would find nothing, and take longer than a small fit.
+            if options.get("reset", True):
+                vars(self).pop("feature_names_in_", None)
+                self.n_features_in_ = X.shape[1]
+            if X.shape[1] == self.n_features_in_ and not hasattr(self, "feature_names_in_"):
+                return X
         if isinstance(X, np.memmap):  # checked where it lies, and in its own type
             validate_data(self, X, dtype="numeric", **options)
             return X
@@ -93,8 +102,10 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
         self.validate()
         rows, labels = self._checked(X, ensure_min_samples=2), None
         if self.supervised:
-            labels = validate_data(self, y=y, reset=False)
-            check_consistent_length(rows, labels)
+            labels = np.asarray(y)
+            if labels.shape != rows.shape[:1] or labels.dtype.kind not in "iuU":
+                labels = validate_data(self, y=y, reset=False)
+                check_consistent_length(rows, labels)
         elif y is not None and np.asarray(y).shape == rows.shape[:1]:
             # As in a sweep, the labels are there for a method that reads them without saying so.
             labels = np.asarray(y).astype(str) if np.asarray(y).dtype == object else np.asarray(y)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from dimlab.notes import note
+from dimlab.numerics.distances import small_set_distances, squared_distances
 from dimlab.numerics.graphs import Graph, bridges, edges, from_edges, reweighted
 from dimlab.numerics.maps import Features, Map
 from dimlab.numerics.neighbours import nearest_training_rows, neighbours
@@ -14,8 +15,14 @@ from dimlab.numerics.rows import EPS, Array, Rows, blocks
 from dimlab.numerics.sharing import shared
 
 
-def local_grams(X: Array, Y: Array, positions: Array) -> Array:
-    """For each i, the inner products of the rows Y[positions[i]], measured from X[i]."""
+def local_grams(rows: Rows, asked: Array | slice, train: Rows, positions: Array) -> Array:
+    """For each of the `asked` rows, the inner products of its `positions` in `train`, measured from itself."""
+    if (among := small_set_distances(train)) is not None and len(rows) * len(train) <= 2**22:
+        own = np.take_along_axis(squared_distances(rows, train)[asked], positions, axis=1)
+        return (
+            np.asarray(own[:, :, None] + own[:, None] - among[positions[:, :, None], positions[:, None]]) / 2
+        )
+    X, Y = rows.X[asked], train.X
     n, k = positions.shape
     grams, step = np.empty((n, k, k)), max(1, 2**16 // (k * X.shape[1]))  # a block stays in the cache
     for start in range(0, n, step):
@@ -54,11 +61,11 @@ def reconstruction_weights(train: Rows, k: int, reg: float = 1e-3) -> Graph:
 
     The constant is the only null vector of I - W.
     """
-    near, X = neighbours(train, k), train.isometric.X
+    near, source = neighbours(train, k), train.isometric
     graph = _opened(train, near.matrix(np.ones(near.positions.shape), len(train)))
     weights = np.empty(graph.nnz)
     for rows, places in by_size(graph):
-        weights[places] = _weights(local_grams(X[rows], X, graph.indices[places]), reg)
+        weights[places] = _weights(local_grams(source, rows, source, graph.indices[places]), reg)
     return reweighted(graph, weights)
 
 
@@ -102,7 +109,7 @@ class Barycentric(Features, kind="barycentric"):
         share = np.clip(2 * nearest / np.where(following > 0, following, 1), EPS, 1) ** 2
         weights = np.empty(near.positions.shape)
         for part in blocks(len(rows), near.positions.shape[1] ** 2, cells=2**20):
-            grams = local_grams(rows.X[part], self.train.X, near.positions[part])
+            grams = local_grams(rows, part, self.train, near.positions[part])
             weights[part] = _weights(grams, self.reg, share[part])
         return near.matrix(weights, len(self.train))
 

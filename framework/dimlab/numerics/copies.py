@@ -6,21 +6,27 @@ from dimlab.numerics.rows import Array, Rows, TrainingSet, blocks
 from dimlab.numerics.sharing import shared
 
 
+class _InOrder(TrainingSet):
+    """Rows that are known to be in canonical order."""
+
+
 @shared
 def _places(train: Rows) -> Array:
     """Each row's place along one fixed, irregular direction. Units and origin keep their order."""
     direction = np.random.default_rng(0).normal(size=train.n_features)
     if train.is_sparse:
         return np.asarray(train.stored @ direction)
-    corner = np.min([block.X.min(axis=0) for _, block in train.blocks()], axis=0)
     # Unlike BLAS, einsum rounds equal rows alike.
-    parts = (block.X - corner for _, block in train.blocks(cells=2**16))
+    origin, width = train.block(slice(1)).X, train.n_features
+    parts = (train.block(part).X - origin for part in blocks(len(train), width, cells=2**16))
     return np.concatenate([np.einsum("ij,j->i", part, direction) for part in parts])
 
 
 @shared
 def canonical_rank(train: Rows) -> Array:
     """Each row's rank in that order. It breaks ties, so that no fit depends on the order of its rows."""
+    if isinstance(train, _InOrder):
+        return np.arange(len(train))
     labels = [train.labels] if isinstance(train, TrainingSet) and train.has_labels else []
     return np.argsort(np.lexsort([*labels, _places(train.original)]))
 
@@ -42,4 +48,5 @@ def distinct_positions(train: Rows) -> tuple[Array, Array]:
 @shared
 def distinct_rows(train: TrainingSet) -> TrainingSet:
     """One of each set of equal rows, in canonical order. Copies that differ in class take the first class."""
-    return train.subset(distinct_positions(train)[0])
+    rows = train.subset(distinct_positions(train)[0])
+    return _InOrder(rows.X, rows.labels if rows.has_labels else None, rows.workspace)

@@ -8,6 +8,7 @@ from scipy.linalg import eigh
 
 from dimlab.numerics.krylov import estimates
 from dimlab.numerics.rows import EPS, Array
+from dimlab.numerics.symmetric import WIDTH, Symmetric
 from dimlab.numerics.tridiagonal import Tridiagonal
 
 
@@ -52,17 +53,20 @@ def top_eigen(
     def noise(norm: float) -> float:
         return max(size, 100) * EPS * max(norm, scale) if positive else -np.inf
 
-    if count > 0 and size >= 560 + 20 * count and (found := _iterated(matrix, count, noise)) is not None:
-        return found
-    return _direct(matrix if isinstance(matrix, np.ndarray) else matrix.dense(), count, noise)
+    operator = Symmetric(matrix) if isinstance(matrix, np.ndarray) else matrix
+    if count > 0 and size >= 300 + 12 * count:
+        # A narrow block converges with the fewest vectors, and a wide one can find more that are tied.
+        for width in (WIDTH, 4 * WIDTH):
+            if (found := _iterated(operator, count, noise, width)) is not None:
+                return found
+    return _direct(operator.dense(), count, noise)
 
 
-def _iterated(matrix: Array | Operator, count: int, noise: Callable[[float], float]) -> Eigenpairs | None:
+def _iterated(matrix: Operator, count: int, noise: Callable[[float], float], width: int) -> Eigenpairs | None:
     """`None` if it has not converged for about half the price of the direct solver."""
-    size, width = len(matrix), 8 if count <= 16 else 16
-    times = matrix.__rmatmul__ if isinstance(matrix, np.ndarray) else matrix.times
+    size = len(matrix)
     limit = min(size // 4 + count, 800 + 8 * count)
-    for found in estimates(times, size, width, 2 * count + 3 * width, limit):
+    for found in estimates(matrix.times, size, width, 2 * count + 3 * width, limit):
         values, norm = found.values, np.abs(found.values).max()
         kept = _wanted(values, count, noise(norm))
         tied = tied_with_next(values[: kept + 1])

@@ -60,7 +60,9 @@ class Embedding:
         )
 
     def _turn(self, values: Array, train: TrainingSet, count: int) -> Array:
-        highest, lowest = self.coordinates.max(axis=0), -self.coordinates.min(axis=0)
+        # NumPy is slow to reduce down a few columns.
+        columns = np.ascontiguousarray(self.coordinates.T) if self.size < 32 else self.coordinates.T
+        highest, lowest = columns.max(axis=1), -columns.min(axis=1)
         signs = np.where(highest >= lowest, 1.0, -1.0)
         even = np.minimum(highest, lowest) >= _CLOSE * np.maximum(highest, lowest)
         tied = tied_with_next(values)

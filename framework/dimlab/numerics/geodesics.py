@@ -11,9 +11,8 @@ from dimlab.numerics.memory import require_square
 from dimlab.numerics.neighbours import Neighbours, nearest_training_rows
 from dimlab.numerics.rows import Array, Rows, blocks
 from dimlab.numerics.sharing import shared
+from dimlab.numerics.symmetric import WORTH_COMPILING
 from dimlab.numerics.threads import in_threads
-
-_WORTH_COMPILING = 1500**2  # paths; fewer take Dijkstra less time than it takes to load Numba
 
 
 def require_geodesics(train: Rows) -> None:
@@ -22,33 +21,33 @@ def require_geodesics(train: Rows) -> None:
 
 
 @shared
-def squared_geodesics(train: Rows, lengths: Graph) -> Array:
-    """The squared length of the shortest path between each two rows, on an undirected graph in one part."""
-    return squared_paths(lengths, np.arange(len(train)))
+def geodesics(train: Rows, lengths: Graph) -> Array:
+    """The length of the shortest path between each two rows, on an undirected graph in one part."""
+    return shortest_paths(lengths, np.arange(len(train)))
 
 
-def squared_paths(lengths: Graph, sources: Array, dtype: type = float) -> Array:
-    """A row for each source, with its squared distance along the graph to every vertex."""
+def shortest_paths(lengths: Graph, sources: Array, dtype: type = float) -> Array:
+    """A row for each source, with its distance along the graph to every vertex."""
     n = lengths.shape[0]
-    if len(sources) * n < _WORTH_COMPILING:
+    if len(sources) * n < WORTH_COMPILING**2:
         paths = csgraph.dijkstra(lengths, directed=True, indices=sources)  # each edge is there both ways
-        return np.square(paths, dtype=dtype)
-    from dimlab.numerics.relaxation import LANES, clustered, relax
+        return np.asarray(paths, dtype=dtype)
+    from dimlab.numerics.compiled import LANES, clustered, relax
 
     # Numbered so that close vertices are close in memory, and share a batch of sources.
     order = clustered(*_unsigned(lengths), _outwards(lengths, 0))
     place, graph = np.argsort(order), lengths[order][:, order]
     parts = *_unsigned(graph), graph.data.astype(dtype)
-    squared: Array = np.empty((len(sources), n), dtype)
+    found: Array = np.empty((len(sources), n), dtype)
 
     def solve(batch: Array) -> None:
         paths: Array = np.empty((n, LANES), dtype)
         relax(*parts, place[sources[batch]], _outwards(graph, place[sources[batch[0]]]), paths)
         for part in blocks(n, LANES, cells=2**14):
-            squared[batch, part] = np.square(paths[place[part], : len(batch)]).T
+            found[batch, part] = paths[place[part], : len(batch)].T
 
     in_threads(solve, np.split(np.argsort(place[sources]), range(LANES, len(sources), LANES)))
-    return squared
+    return found
 
 
 def _unsigned(graph: Graph) -> tuple[Array, Array]:
@@ -65,7 +64,7 @@ class Geodesics(Features, kind="geodesics"):
     """A row's squared geodesic to each training row i: min over its links j of length(x, j) + G_ji."""
 
     train: Rows
-    squared: Array  # G^2, the only n x n matrix that a fit keeps
+    paths: Array  # G, the only n x n matrix that a fit keeps
     k: int
 
     def links(self, rows: Rows) -> Neighbours:
@@ -74,11 +73,10 @@ class Geodesics(Features, kind="geodesics"):
 
     def __call__(self, rows: Rows) -> Array:
         positions, lengths = self.links(rows)
-        shortest = np.full((len(rows), len(self.squared)), np.inf)
-        for part in blocks(len(rows), len(self.squared), cells=2**15):
+        shortest = np.full((len(rows), len(self.paths)), np.inf)
+        for part in blocks(len(rows), len(self.paths), cells=2**15):
             for column in range(positions.shape[1]):
-                paths = self.squared[positions[part, column]]
-                np.sqrt(paths, out=paths)
+                paths = self.paths[positions[part, column]]
                 paths += lengths[part, column, None]
                 np.minimum(shortest[part], paths, out=shortest[part])
         return np.asarray(np.square(shortest, out=shortest))

@@ -8,8 +8,8 @@ from scipy.sparse import csgraph
 
 from dimlab.notes import note
 from dimlab.numerics.copies import canonical_rank
-from dimlab.numerics.neighbours import distances_to, neighbours, search
-from dimlab.numerics.rows import Array, Rows, blocks
+from dimlab.numerics.neighbours import neighbours, pair_distances, search
+from dimlab.numerics.rows import Array, Rows
 from dimlab.numerics.sharing import shared
 
 Graph: TypeAlias = sparse.csr_array
@@ -38,10 +38,8 @@ def undirected(graph: Graph) -> Graph:
 
 def edge_lengths(train: Rows, graph: Graph) -> Graph:
     """The same edges, with the distances between their ends."""
-    (starts, ends), X, lengths = edges(graph), train.isometric.X, np.empty(graph.nnz)
-    for part in blocks(graph.nnz, X.shape[1], cells=2**18):
-        lengths[part] = distances_to(X[starts[part]], X, ends[part, None])[:, 0]
-    return reweighted(graph, np.maximum(lengths, _LEAST))
+    (starts, ends), X = edges(graph), train.isometric.X
+    return reweighted(graph, np.maximum(pair_distances(X, starts, X, ends), _LEAST))
 
 
 def heat_weights(lengths: Graph, t: float | None = None) -> Graph:

@@ -19,7 +19,7 @@ def kernel_fisher(train: TrainingSet, kernel: Similarity, ridge: float) -> Embed
     None if the ridge is lost in the rounding error, or if no axis separates the classes.
     """
     require_square(len(train), copies=3)
-    n, (gram, means, _) = len(train), _shared_gram(train, kernel)
+    n, (gram, means) = len(train), _shared_gram(train, kernel)
     # With F the centred rows in feature space, K = FF', St = F'F / n and Sb = F'EE'F.
     classes = (train.labels[:, None] == np.arange(train.n_classes)) - train.class_sizes / n
     classes /= np.sqrt(n * train.class_sizes)
@@ -44,5 +44,6 @@ def kernel_fisher(train: TrainingSet, kernel: Similarity, ridge: float) -> Embed
 
 
 @shared
-def _shared_gram(train: TrainingSet, kernel: Similarity) -> tuple[Array, Array, float]:
-    return centred_gram(train, kernel)
+def _shared_gram(train: TrainingSet, kernel: Similarity) -> tuple[Array, Array]:
+    gram = centred_gram(train, kernel)
+    return gram.dense(), gram.means

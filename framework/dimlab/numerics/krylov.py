@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh, qr
+from scipy.linalg import eigh, lapack
 
 from dimlab.numerics.rows import EPS, Array
 
@@ -54,4 +54,5 @@ def estimates(
 
 
 def _orthonormal(rows: Array) -> Array:
-    return np.asarray(qr(rows.T, mode="economic", overwrite_a=True, check_finite=False)[0].T)
+    reflectors, factors, *_ = lapack.dgeqrf(rows.T, overwrite_a=True)
+    return np.asarray(lapack.dorgqr(reflectors, factors, overwrite_a=True)[0].T)

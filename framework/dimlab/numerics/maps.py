@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -100,8 +101,10 @@ class Map(Features, kind="linear"):
     offset: Array | None = None
 
     def __call__(self, rows: Rows) -> Array:
-        if rows.is_sparse and isinstance(self.features, Centred | Unchanged):
-            return self._of_sparse(rows)
+        if isinstance(self.features, Centred | Unchanged) and (rows.is_sparse or not rows.is_lazy):
+            projected = self._projected(rows)
+            if projected is not None:
+                return projected
         if not rows.is_lazy and (len(rows) * len(self.weights) <= 2**22 or self.features.sparse):
             return self.apply(rows)
         mapped = np.empty((len(rows), self.weights.shape[1]))
@@ -110,11 +113,26 @@ class Map(Features, kind="linear"):
             mapped[part] = self.apply(block)
         return mapped
 
-    def _of_sparse(self, rows: Rows) -> Array:
-        features = self.features if isinstance(self.features, Centred) else Centred(np.zeros(rows.n_features))
+    @cached_property
+    def _affine(self) -> tuple[Array, Array, Array]:
+        """A projection as x @ weights - offset, and the size of the terms that cancel in it."""
+        features = (
+            self.features if isinstance(self.features, Centred) else Centred(np.zeros(len(self.weights)))
+        )
         weights = self.weights if features.scale is None else self.weights / features.scale[:, None]
         offset = features.origin @ weights + (0 if self.offset is None else self.offset)
-        return np.asarray(rows.stored @ weights - offset)
+        return weights, offset, np.abs(features.origin) @ np.abs(weights)
+
+    def _projected(self, rows: Rows) -> Array | None:
+        """Centring afterwards needs no copy of the rows. `None` if it loses more than a few digits."""
+        weights, offset, cancelling = self._affine
+        mapped: Array = (rows.stored if rows.is_sparse else rows.X) @ weights
+        mapped -= offset
+        return (
+            mapped
+            if rows.is_sparse or (cancelling <= 1e4 * np.abs(mapped[:8]).max(axis=0, initial=0)).all()
+            else None
+        )
 
     def apply(self, rows: Rows) -> Array:
         mapped: Array = self.features(rows) @ self.weights

@@ -37,7 +37,13 @@ def column_variances(train: Rows) -> Array:
         zeros = n - np.bincount(columns, minlength=len(mean))
         squares = np.bincount(columns, (values - mean[columns]) ** 2, len(mean)) + zeros * mean**2
     else:
-        squares = np.sum([np.einsum("ij,ij->j", X, X) for _, X in _pieces(train)], axis=0)
+        squares = np.sum(
+            [
+                np.einsum("ij,ij->j", X, X) if X.shape[1] > 16 else (X.T @ X).diagonal()
+                for _, X in _pieces(train)
+            ],
+            axis=0,
+        )
     return np.where(squares / n > (n * EPS * mean) ** 2, squares / n, 0)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ from scipy.spatial import KDTree
 
 from dimlab.numerics.approximate import RoughlySearched, likely_neighbours
 from dimlab.numerics.copies import canonical_rank
-from dimlab.numerics.distances import shifted, squared_lengths
-from dimlab.numerics.rows import Array, Rows, blocks
+from dimlab.numerics.distances import SMALL_SET, shifted, squared_distances
+from dimlab.numerics.rows import EPS, Array, Rows
 from dimlab.numerics.sharing import shared
 from dimlab.numerics.threads import in_threads
 
@@ -56,7 +57,12 @@ def nearest_training_rows(rows: Rows, train: Rows, k: int) -> Neighbours:
         if (short := (positions < 0).any(axis=1)).any():
             positions[short] = search(train.block(short), train, k).positions
         return Neighbours(
-            *_ordered(positions, distances_to(train.X, train.X, positions), canonical_rank(train), 0)
+            *_ordered(
+                positions,
+                pair_distances(train.X, np.arange(len(train))[:, None], train.X, positions),
+                canonical_rank(train),
+                0,
+            )
         )
     return search(rows, train, k)
 
@@ -73,7 +79,9 @@ def search(
     k = min(k, len(train))
     found = Neighbours(np.empty((len(rows), k), dtype=np.intp), np.empty((len(rows), k)))
     by_tree = train.n_features <= _TREE_FEATURES and groups is None
-    zero = 1e-11 * np.sqrt(np.median(shifted(train, train)[1]))  # how far rounding can part two copies
+    zero = 1e-11 * np.sqrt(
+        np.sort(shifted(train, train)[1])[len(train) // 2]
+    )  # how far rounding can part two copies
 
     def settle(shortlist: _Shortlist, size: int, asked: Array) -> Array:
         """Fill in these rows' neighbours, and return those of the rows that may have others."""
@@ -86,7 +94,12 @@ def search(
     # Single precision is twice as fast, and for most rows it is sure of the shortlist.
     pending, size, precision = np.arange(len(rows)), min(k + 1, len(train)), "f4"
     while len(pending):
-        shortlist = _from_tree(rows, train) if by_tree else _from_products(rows, train, groups, precision)
+        if by_tree:
+            shortlist = _from_tree(rows, train)
+        elif len(train) <= SMALL_SET and len(rows) * len(train) <= 2**22:
+            shortlist = _from_distances(rows, train, groups)
+        else:
+            shortlist = _from_products(rows, train, groups, precision)
         step = 2**15 // size if by_tree else int(np.clip(2**20 // len(train), 128, 2048))
         asked = (pending[start : start + step + 1] for start in range(0, len(pending), step + 1))
         pending = np.concatenate(in_threads(partial(settle, shortlist, size), asked))
@@ -113,21 +126,49 @@ def _tree(train: Rows) -> KDTree:
     return KDTree(train.X, balanced_tree=False)
 
 
+def _from_distances(rows: Rows, train: Rows, groups: Array | None) -> _Shortlist:
+    distances, x_lengths = squared_distances(rows, train), shifted(rows, train)[1]
+    error = 16 * np.sqrt(train.n_features + 4) * EPS
+
+    def shortlist(asked: Array, size: int) -> tuple[Array, Array, Array]:
+        scores = distances[asked]
+        if groups is not None:
+            scores[groups[asked, None] == groups] = np.inf
+        positions, squared = _least(scores, size)
+        beyond = squared.max(axis=1) * (1 - error) - error * x_lengths[asked]
+        found, rough = np.sqrt(squared), squared < 1e-3 * x_lengths[asked, None]
+        if rows is train:
+            rough &= positions != asked[:, None]
+        # Only distances that are small beside the rows' lengths have lost digits.
+        found[rough] = pair_distances(rows.X, asked[np.nonzero(rough)[0]], train.X, positions[rough])
+        return positions, found, np.sqrt(np.maximum(beyond, 0))
+
+    return shortlist
+
+
 def _from_products(rows: Rows, train: Rows, groups: Array | None, precision: str) -> _Shortlist:
     (X, x_lengths), (right, unit) = shifted(rows, train), _scoring_matrix(train, precision)
     error = 4 * np.sqrt(train.n_features + 4) * float(np.finfo(precision).eps)
     underflow = float(np.finfo(precision).tiny) / error
+    # Among wide rows themselves, symmetry halves the products.
+    is_square = rows is train and precision == "f4" and train.n_features >= 128 and len(train) <= 10_000
+    products = right[:, :-1] @ right[:, :-1].T if is_square else None
 
     def shortlist(asked: Array, size: int) -> tuple[Array, Array, Array]:
-        left = np.ones((len(asked), right.shape[1]), precision)
-        left[:, :-1] = np.clip(X[asked] / unit, -1e18, 1e18)
-        scores = left @ right.T
+        if products is None:
+            left = np.ones((len(asked), right.shape[1]), precision)
+            left[:, :-1] = np.clip(X[asked] / unit, -1e18, 1e18)
+            scores = left @ right.T
+        else:
+            scores = products[asked]
+            scores *= -0.5
+            scores += right[:, -1]
         if groups is not None:
             scores[:, : len(groups)][groups[asked, None] == groups] = np.inf
         scores[:, len(train) :] = np.inf
         positions, scores = _least(scores, size)
         positions = np.minimum(positions, len(train) - 1)
-        distances = distances_to(rows.X[asked], train.X, positions)
+        distances = pair_distances(rows.X, asked[:, None], train.X, positions)
         distances[np.isinf(scores)] = np.inf
         beyond = ((scores.max(axis=1).astype(float) - underflow) * unit**2 + x_lengths[asked]) * (1 - error)
         return positions, distances, np.sqrt(np.maximum(beyond - 3 * error * x_lengths[asked], 0))
@@ -149,7 +190,7 @@ def _scoring_matrix(train: Rows, precision: str) -> tuple[Array, float]:
 def _least(scores: Array, size: int) -> tuple[Array, Array]:
     """The positions and values of each row's `size` least scores, in no order."""
     n, width = scores.shape
-    if width < 4 * _FOLD * size:
+    if width < 4 * _FOLD * size or width % _FOLD:
         positions = np.argpartition(scores, size - 1, axis=1)[:, :size]
         return positions, np.take_along_axis(scores, positions, axis=1)
     # Minima are far cheaper than a partition, and the least scores lie in the folds with the least minima.
@@ -159,14 +200,13 @@ def _least(scores: Array, size: int) -> tuple[Array, Array]:
     return np.take_along_axis(candidates, places, axis=1), least
 
 
-def distances_to(X: Array, Y: Array, positions: Array) -> Array:
-    """|X[i] - Y[positions[i, j]]|, from the differences, so that a copy is at exactly 0."""
-    squared = np.empty(positions.shape)
-    for part in blocks(len(X), X.shape[1], cells=2**15):
-        for column in range(positions.shape[1]):
-            differences = Y[positions[part, column]]
-            differences -= X[part]
-            squared[part, column] = squared_lengths(differences)
+def pair_distances(X: Array, starts: Array, Y: Array, ends: Array) -> Array:
+    """|X[starts] - Y[ends]|, from the differences, so that a copy is at exactly 0. The positions broadcast."""
+    squared, step = np.empty(ends.shape), max(1, 2**15 // (X.shape[1] * prod(ends.shape[1:])))
+    for at in range(0, len(ends), step):  # a block stays in the cache
+        differences = Y[ends[at : at + step]]
+        differences -= X[starts[at : at + step]]
+        squared[at : at + step] = np.vecdot(differences, differences)
     return np.sqrt(squared)
 
 

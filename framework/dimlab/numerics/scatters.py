@@ -30,6 +30,7 @@ def class_offsets(train: TrainingSet) -> Array:
     return combined(train, _averaging(train).T).T
 
 
+@shared
 def between_factor(train: Span) -> Array:
     """The matrix M, with a row per class, for which Sb = M'M."""
     return np.asarray(class_means(train) * np.sqrt(train.class_sizes / len(train))[:, None])

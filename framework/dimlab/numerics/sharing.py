@@ -98,7 +98,7 @@ def shared(function: Callable[P, T]) -> Callable[P, T]:
     @wraps(function)
     def recall(*args: P.args, **kwargs: P.kwargs) -> T:
         workspace: Workspace = args[0].workspace  # type: ignore[attr-defined]
-        key = function, sharing_key(args), sharing_key(tuple(kwargs.items()))
+        key = function, *map(sharing_key, (*args, *kwargs.items()))
         return workspace.recall(key, lambda: function(*args, **kwargs))
 
     return recall
@@ -106,6 +106,8 @@ def shared(function: Callable[P, T]) -> Callable[P, T]:
 
 def sharing_key(value: Any) -> Hashable:
     """A key that is equal only for arguments that lead to the same result."""
+    if value is None or type(value) in (int, str):
+        return value  # type: ignore[no-any-return]
     if hasattr(value, "sharing_key") and not isinstance(value, type):
         key: Hashable = value.sharing_key()
         return key

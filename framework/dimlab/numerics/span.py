@@ -20,6 +20,7 @@ from dimlab.numerics.memory import require_square
 from dimlab.numerics.moments import Products, column_variances, combined, covariance, row_products, triangle
 from dimlab.numerics.rows import EPS, Array, Rows, TrainingSet
 from dimlab.numerics.sharing import shared
+from dimlab.numerics.symmetric import DoublyCentred, Symmetric
 
 
 class Span(TrainingSet):
@@ -148,21 +149,19 @@ def _variances_of_varied(train: Rows) -> Array:
     return variances
 
 
-def centred_gram(train: Rows, kernel: Similarity) -> tuple[Array, Array, float]:
-    """The centred kernel matrix; and from before centring, its columns' means and its largest value."""
-    gram = np.require(kernel.values(train, train, centring=True), requirements="W")
-    means, scale = gram.mean(axis=0), np.abs(gram.diagonal()).max()
+def centred_gram(train: Rows, kernel: Similarity) -> DoublyCentred:
+    gram = kernel.values(train, train, centring=True)
+    means = gram @ np.full(len(gram), 1 / len(gram))
     note_if_useless(gram, means, kernel, train)
-    gram -= means
-    gram -= (means - means.mean())[:, None]
-    return gram, means, scale
+    return DoublyCentred(Symmetric(gram), means)
 
 
 @shared
 def kernel_span(train: TrainingSet, kernel: Similarity, count: int | None = None) -> Span:
     """The rows on the principal axes of a kernel's feature space: kernel PCA."""
     require_square(len(train), copies=3 if count else 6)
-    features, (gram, means, scale) = KernelValues(kernel, train, centring=True), centred_gram(train, kernel)
+    features, gram = KernelValues(kernel, train, centring=True), centred_gram(train, kernel)
+    means, scale = gram.means, np.abs(gram.inner.matrix.diagonal()).max()
     values, vectors = top_eigen(gram, count, positive=True, scale=scale)
     if not len(values):
         raise NotApplicable(f"The kernel cannot tell the training rows apart. {kernel.advice(train)}")

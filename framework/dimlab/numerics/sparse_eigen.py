@@ -46,7 +46,7 @@ def bottom_singular(matrix: Graph, count: int) -> Eigenpairs:
     null = np.ones(n) / np.sqrt(n)
     if n > _SURELY_FACTORISABLE and _width(matrix + matrix.T) > _SURELY_FACTORISABLE / 2:
         return bottom_eigen(Graph(matrix.T @ matrix), count)
-    if not _is_small(matrix, count):
+    if n > 100 + 5 * count:
         factors = _factorised(matrix, 4 * EPS * _norm(matrix), pivoting=0.001)
         left_null = factors.solve(factors.solve(null, "T"), "T")
         left_null /= np.linalg.norm(left_null)

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from dimlab.numerics.rows import Array, blocks
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -27,3 +29,10 @@ def in_threads(work: Callable[[T], R], pieces: Iterable[T]) -> list[R]:
         return list(map(work, pieces))
     with _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
         return list(pool.map(work, pieces))
+
+
+def in_blocks(work: Callable[[slice], object], matrix: Array) -> None:
+    """`work` on runs of a matrix's rows that stay in the cache, so that several passes cost about one."""
+    parts = list(blocks(len(matrix), matrix.shape[1], cells=2**16))
+    shares = thread_count() if matrix.size > 2**21 else 1
+    in_threads(lambda first: list(map(work, parts[first::shares])), range(shares))

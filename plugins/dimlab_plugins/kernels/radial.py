@@ -14,6 +14,7 @@ from dimlab.authoring import (
     Positive,
     Rows,
     ScaledKernel,
+    in_blocks,
     note,
     require_square,
     shared,
@@ -34,8 +35,12 @@ class Radial(ScaledKernel):
         return 1 / _typical_distance(train, type(self)())
 
     def matrix(self, rows: Rows, train: Rows) -> Array:
-        exponent: Array = self.distances(rows, train) * -(self.gamma or 1)
-        return np.exp(exponent, out=exponent)
+        distances, factor = self.distances(rows, train), -(self.gamma or 1)
+        values = np.empty(distances.shape)
+        in_blocks(
+            lambda part: np.exp(np.multiply(distances[part], factor, values[part]), values[part]), values
+        )
+        return values
 
 
 class RBF(Radial):

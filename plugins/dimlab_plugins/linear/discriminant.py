@@ -13,6 +13,7 @@ from dimlab.authoring import (
     RidgedEmbedding,
     Span,
     TrainingSet,
+    balanced_span,
     between_shares,
     fisher_axes,
     linear_span,
@@ -23,6 +24,11 @@ from dimlab.authoring import (
 
 class LDA(RidgedEmbedding):
     """Linear discriminant analysis: Sb w = l Sw w, with a ridge on Sw."""
+
+    def span(self, train: TrainingSet, count: int | None = None) -> Span:
+        # With no ridge and enough rows, the features' scales change nothing, and like ones are faster to solve.
+        is_regular = self.ridge == 0 and len(train) > train.n_features + train.n_classes
+        return balanced_span(train) if is_regular else super().span(train, count)
 
     def axes(self, train: Span, count: int) -> Eigenpairs:
         return fisher_axes(train, self.ridge)

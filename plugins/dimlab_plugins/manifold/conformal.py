@@ -54,7 +54,7 @@ def distortion(train: TrainingSet, basis: Array, k: int, packing: Packing) -> Ar
     size, width = members.shape[1], len(packing.first)
     form, products = np.zeros((2, width, width))
     for part in blocks(len(train), size * max(width, size), cells=2**20):
-        grams = local_grams(train.X[part], train.X, members[part])
+        grams = local_grams(train, part, train, members[part])
         lengths = np.einsum("ijj->ij", grams)
         squared = lengths[:, :, None] + lengths[:, None] - 2 * grams
         squared /= squared.max(axis=(1, 2), keepdims=True)

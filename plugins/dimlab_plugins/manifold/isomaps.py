@@ -26,6 +26,7 @@ from dimlab.authoring import (
     edge_lengths,
     edges,
     from_edges,
+    geodesics,
     landmark_scaling,
     nearest_training_rows,
     neighbour_graph,
@@ -35,7 +36,6 @@ from dimlab.authoring import (
     reweighted,
     same_class_neighbours,
     shared,
-    squared_geodesics,
     tuned,
     undirected,
     without_short_circuits,
@@ -55,9 +55,9 @@ class Isomap(NeighbourEmbedding):
         """The length of each edge."""
         return neighbour_graph(train, self.n_neighbors, every_pair=True)
 
-    def geodesics(self, train: TrainingSet, squared: Array) -> Geodesics:
+    def geodesics(self, train: TrainingSet, paths: Array) -> Geodesics:
         """The way into the graph for new rows."""
-        return Geodesics(train, squared, self.n_neighbors)
+        return Geodesics(train, paths, self.n_neighbors)
 
     def embed_by_landmarks(self, train: TrainingSet, n_landmarks: int, count: int) -> Embedding:
         return self.embed_distinct(train, count)  # the graph still joins every row
@@ -68,8 +68,8 @@ class Isomap(NeighbourEmbedding):
             # Keeping every row's paths for new rows would take as much memory as the fit.
             return Embedding(coordinates, barycentric_map(train, coordinates, self.n_neighbors), values)
         require_geodesics(train)
-        squared = squared_geodesics(train, self.graph(train))
-        return classical_scaling(squared, self.geodesics(train, squared), count)
+        paths = geodesics(train, self.graph(train))
+        return classical_scaling(paths, self.geodesics(train, paths), count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +100,8 @@ class CIsomap(Isomap):
     def graph(self, train: TrainingSet) -> Graph:
         return _conformal_graph(train, self.n_neighbors)
 
-    def geodesics(self, train: TrainingSet, squared: Array) -> Geodesics:
-        return ConformalGeodesics(train, squared, self.n_neighbors, _spacings(train, self.n_neighbors))
+    def geodesics(self, train: TrainingSet, paths: Array) -> Geodesics:
+        return ConformalGeodesics(train, paths, self.n_neighbors, _spacings(train, self.n_neighbors))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ class GuardedGeodesics(Geodesics, kind="guarded_geodesics"):
 
     def links(self, rows: Rows) -> Neighbours:
         positions, lengths = super().links(rows)
-        from_nearest = np.sqrt(self.squared[positions[:, :1], positions])
+        from_nearest = self.paths[positions[:, :1], positions]
         return Neighbours(positions, np.maximum(lengths, from_nearest - lengths[:, :1]))
 
 
@@ -128,8 +128,8 @@ class PIsomap(Isomap):
         max_detour = self.max_detour or max(3, round(38 / self.n_neighbors**0.5))
         return without_short_circuits(train, super().graph(train), max_detour)
 
-    def geodesics(self, train: TrainingSet, squared: Array) -> Geodesics:
-        return GuardedGeodesics(train, squared, self.n_neighbors)
+    def geodesics(self, train: TrainingSet, paths: Array) -> Geodesics:
+        return GuardedGeodesics(train, paths, self.n_neighbors)
 
 
 @shared

@@ -69,15 +69,15 @@ def _joints(lengths: Graph, bodies: Array) -> tuple[Array, Array]:
     return starts[kept], ends[kept]
 
 
-def tangent_coordinates(X: Array, members: Array, size: int) -> Array:
+def tangent_coordinates(train: Rows, members: Array, size: int) -> Array:
     """Each patch on its `size` principal axes, as unit columns. A patch with fewer axes gets zeros."""
-    if X.shape[1] < members.shape[1]:
-        offsets = X[members] - X[members[:, :1]]
+    if train.n_features < members.shape[1]:
+        offsets = train.X[members] - train.X[members[:, :1]]
         offsets -= offsets.mean(axis=1, keepdims=True)
         values, axes = np.linalg.eigh(offsets.mT @ offsets)
         columns = offsets @ axes[..., -size:]
     else:
-        grams = local_grams(X[members[:, 0]], X, members)
+        grams = local_grams(train, members[:, 0], train, members)
         grams -= grams.mean(axis=1, keepdims=True)
         grams -= grams.mean(axis=2, keepdims=True)
         values, axes = np.linalg.eigh(grams)

@@ -52,7 +52,7 @@ class TangentEmbedding(NeighbourEmbedding):
         k = self.n_neighbors or max(12, self.least_patch(size) + size + 4)
         matrix = summed_form(
             overlapping_patches(train, k, size + 1),
-            lambda members: self.penalty(tangent_coordinates(train.X, members, size)),
+            lambda members: self.penalty(tangent_coordinates(train, members, size)),
         )
         values, vectors = bottom_eigen(matrix, size)
         return Embedding(
