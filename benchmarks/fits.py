@@ -130,9 +130,7 @@ def main() -> int:
     }
     cases = [(m, *size) for m, size in product(methods, sizes)] or [(*case, 5000) for case in HEADLINE]
     warnings.simplefilter("ignore")
-    print(
-        "| Reducer | Data | Rows | Fit, s | Transform, s | Peer, s | Fit | Transform | Peer, MB | MB | Target |"
-    )
+    print("| Reducer | Data | Rows | Fit, s | Map, s | Peer, s | Fit | Map | Peer, MB | MB | Target |")
     print("|---" * 11 + "|")
     results = {case: measure(*case, options) for case in cases}
     ratios = np.array([ratio for case, ratio in results.items() if ratio and case[0] in OWN_PEERS]).reshape(
@@ -141,9 +139,7 @@ def main() -> int:
     fits, transforms = ratios[:, 0], ratios[~np.isnan(ratios[:, 1]), 1]
     for what, column in (("fit", fits), ("transform", transforms)):
         if len(column):
-            print(
-                f"\nAgainst scikit-learn, {what}: geometric mean {gmean(column):.1f}x, least {column.min():.2f}x"
-            )
+            print(f"\nscikit-learn, {what}: geometric mean {gmean(column):.1f}x, least {column.min():.2f}x")
     missed = [
         c for c, ratio in results.items() if c[2] == 5000 and (ratio or [0])[0] < HEADLINE.get(c[:2], 0)
     ]

@@ -21,7 +21,7 @@ def roughly_searched(train: TrainingSet) -> RoughlySearched:
 
 
 def likely_neighbours(train: Rows, k: int) -> Array:
-    """For each row, the positions of its `k` nearest in the nearest k-means cells; -1 where those have fewer."""
+    """Each row's `k` nearest in the nearest k-means cells; -1 where those have fewer."""
     try:
         import faiss
     except ImportError:

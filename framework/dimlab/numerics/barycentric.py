@@ -16,7 +16,7 @@ from dimlab.numerics.sharing import shared
 
 
 def local_grams(rows: Rows, asked: Array | slice, train: Rows, positions: Array) -> Array:
-    """For each of the `asked` rows, the inner products of its `positions` in `train`, measured from itself."""
+    """For each of the `asked` rows, the inner products of its `positions` in `train`, taken from itself."""
     if (among := small_set_distances(train)) is not None and len(rows) * len(train) <= 2**22:
         own = np.take_along_axis(squared_distances(rows, train)[asked], positions, axis=1)
         return (

@@ -93,7 +93,7 @@ def squared_distances(rows: Rows, train: Rows) -> Array:
 
 @shared
 def small_set_distances(train: Rows) -> Array | None:
-    """`squared_distances` of a few wide rows, if even the least is precise. They spare passes over the rows."""
+    """`squared_distances` of a few wide rows, if even the least is precise. They spare many passes."""
     if len(train) > SMALL_SET or train.n_features < 64:
         return None
     distances = squared_distances(train, train)

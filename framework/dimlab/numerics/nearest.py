@@ -34,6 +34,11 @@ def nearest_by_dimension(train: Array, rows: Array, dims: Sequence[int], k: int,
         for index, step in enumerate(steps):
             dgemm(1.0, right[step].T, columns[step].T, 1.0, sums.T, 0, 1, 1)
             nearest[index, block] = smallest(sums * inverse_lengths[index] if cosine else sums, k)
+    if cosine and dims[0] == 1:
+        # On one axis all rows on a side are at the same angle, so the nearest of them wins.
+        gap = np.abs(train[:, 0]).max()
+        parted = (X[:, :1] + gap * np.sign(X[:, :1]) for X in (train, rows))
+        nearest[0] = nearest_by_dimension(next(parted), next(parted), [1], k, cosine=False)[0]
     return nearest
 
 

@@ -201,7 +201,7 @@ def _least(scores: Array, size: int) -> tuple[Array, Array]:
 
 
 def pair_distances(X: Array, starts: Array, Y: Array, ends: Array) -> Array:
-    """|X[starts] - Y[ends]|, from the differences, so that a copy is at exactly 0. The positions broadcast."""
+    """|X[starts] - Y[ends]|, from the differences, so that a copy is at exactly 0. Positions broadcast."""
     squared, step = np.empty(ends.shape), max(1, 2**15 // (X.shape[1] * prod(ends.shape[1:])))
     for at in range(0, len(ends), step):  # a block stays in the cache
         differences = Y[ends[at : at + step]]

@@ -15,7 +15,7 @@ from dimlab.numerics.symmetric import DoublyCentred, Symmetric
 
 
 def classical_scaling(distances: Array, features: Features, count: int) -> Embedding:
-    """Up to `count` axes for these distances. `features` gives a new row's squared ones to the same points."""
+    """Up to `count` axes for these distances. `features` gives a new row's squared ones to those points."""
     means = squared_lengths(distances) / len(distances)
     products = DoublyCentred(Symmetric(distances, squaring=True), means, -0.5)
     values, vectors = top_eigen(products, count, positive=True, scale=means.max())

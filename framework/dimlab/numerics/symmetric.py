@@ -1,4 +1,4 @@
-"""A few vectors times a large symmetric matrix. Its speed is that of memory, so only half the matrix is read."""
+"""A few vectors times a large symmetric matrix. Memory sets the speed, so only half of it is read."""
 
 from dataclasses import dataclass
 from itertools import pairwise

@@ -26,7 +26,7 @@ class LDA(RidgedEmbedding):
     """Linear discriminant analysis: Sb w = l Sw w, with a ridge on Sw."""
 
     def span(self, train: TrainingSet, count: int | None = None) -> Span:
-        # With no ridge and enough rows, the features' scales change nothing, and like ones are faster to solve.
+        # With no ridge and enough rows, the features' scales change nothing, and like ones solve faster.
         is_regular = self.ridge == 0 and len(train) > train.n_features + train.n_classes
         return balanced_span(train) if is_regular else super().span(train, count)
 
