@@ -20,7 +20,7 @@ SCENE = (
 
 
 def fit_here(name, n):
-    """Print the seconds and the peak memory of one fit, on ten overlapping Gaussian classes in 32 dimensions."""
+    """Print the seconds and the peak memory of one fit, on ten Gaussian classes in 32 dimensions."""
     rng, y = np.random.default_rng(0), np.arange(n) % 10
     X = rng.normal(size=(n, 32))
     for label, mean in enumerate(0.5 * rng.normal(size=(10, 32))):

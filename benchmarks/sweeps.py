@@ -98,7 +98,7 @@ def nested(data, protocol):
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--splits", type=int, default=3)
+    parser.add_argument("--splits", type=int, default=5)
     protocol = dimlab.make_protocol("per_class", train=5, repeats=parser.parse_args().splits)
     data, report = dimlab.load_dataset("orl", size=(28, 23)), Report("scikit-learn")
     splits = [(split.train, split.test) for split in protocol.splits(data, np.random.default_rng(0))]

@@ -146,3 +146,16 @@ def test_approximate_neighbours_are_nearly_all_right_and_unroll_a_roll():
     assert np.mean(exact == rough) > 0.98
     coordinates = make_reducer("ltsa", neighbors="approximate").fit_transform(X)
     assert max(abs(spearmanr(axis, along).statistic) for axis in coordinates.T) > 0.99
+
+
+@pytest.mark.parametrize("file", ["rows.npy", "rows.npz"])
+def test_a_large_file_stays_as_it_is_stored(file, monkeypatch):
+    monkeypatch.setattr("dimlab.reading.array_files.LARGE", 100)
+    X, y, _ = classes(6)
+    np.save("y.npy", y), np.save("rows.npy", X), sparse.save_npz("rows.npz", sparse.csr_array(X))
+    data = dimlab.load_dataset("file", path=file, label="y.npy")
+    assert isinstance(data.X, np.memmap) or sparse.issparse(data.X)
+    assert dimlab.compare(data, reducers="lda").scores.accuracy.equals(
+        dimlab.compare(X, y, "lda").scores.accuracy
+    )
+    assert (dimlab.fit(data, reducer="lda").predict(X) == y).all()

@@ -18,10 +18,11 @@ import scipy.sparse
 
 from dimlab.errors import InputError
 from dimlab.numerics.memory import require_readable
-from dimlab.numerics.rows import Array
+from dimlab.numerics.rows import Array, is_lazy
 
 Source = Path | zipfile.Path
 
+LARGE = 2**25  # values; a smaller matrix is fastest when dense and in memory
 _HDF5 = (".h5", ".hdf5", ".he5", ".hdf")
 _IDX_NAME = re.compile(r"(idx\d-[a-z]+|\.idx\d?|-ubyte)(\.gz)?$", re.IGNORECASE)
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
@@ -37,6 +38,7 @@ class Stored:
     shape: tuple[int, ...]
     fetch: Callable[[], Any]
     itemsize: int = 8
+    is_lazy: bool = False  # `fetch` gives a sparse or a memory-mapped matrix
 
     def __str__(self) -> str:
         return f"{self.name!r} in {self.source.name}" if self.name else self.source.name
@@ -44,6 +46,14 @@ class Stored:
     @property
     def is_vector(self) -> bool:
         return sum(length > 1 for length in self.shape) <= 1
+
+    def left_as_stored(self) -> Any:
+        """A large matrix of numbers that is sparse or can be mapped from its file, as that; else `None`."""
+        if len(self.shape) != 2 or math.prod(self.shape) < LARGE or not self.is_lazy:
+            return None
+        with _explained(self.source):
+            values = self.fetch()
+        return values if is_lazy(values) and values.dtype.kind in "biuf" else None
 
     def read(self, *, as_stored: bool = False) -> Array:
         """The values, perhaps mapped from the file. `as_stored` promises that not all will become floats."""
@@ -108,7 +118,7 @@ def _npy(source: Source, name: str, file: IO[bytes], fetch: Callable[[], Any]) -
 
     if dtype.hasobject:
         return Stored(source, name, shape or (1,), refuse)
-    return Stored(source, name, shape, fetch, dtype.itemsize)
+    return Stored(source, name, shape, fetch, dtype.itemsize, is_lazy=source.name.lower().endswith(".npy"))
 
 
 def _npz(source: Source) -> Iterator[Stored]:
@@ -128,7 +138,7 @@ def _npz(source: Source) -> Iterator[Stored]:
                     found[name] = _npy(source, name, content, partial(fetch, name))
     if {"format", "shape", "data"} <= set(found):  # as scipy.sparse.save_npz writes
         require_readable(source.name, sum(math.prod(part.shape) for part in found.values()))
-        yield Stored(source, "", tuple(found["shape"].read().tolist()), fetch_sparse)
+        yield Stored(source, "", tuple(found["shape"].read().tolist()), fetch_sparse, is_lazy=True)
     else:
         yield from found.values()
 
@@ -149,7 +159,7 @@ def _matlab(source: Source) -> Iterator[Stored]:
         yield from _hdf5(source, matlab=True)
     for name, shape, kind in listed or ():
         if kind not in ("struct", "object", "function", "opaque") and not name.startswith("__"):
-            yield Stored(source, name, shape, partial(fetch, name))
+            yield Stored(source, name, shape, partial(fetch, name), is_lazy=kind == "sparse")
 
 
 def _hdf5(source: Source, *, matlab: bool) -> Iterator[Stored]:
@@ -188,7 +198,7 @@ def _hdf5(source: Source, *, matlab: bool) -> Iterator[Stored]:
         if isinstance(node, h5py.Dataset):
             found.append(Stored(source, name, shape(node), partial(fetch, name), node.dtype.itemsize))
         elif "MATLAB_sparse" in node.attrs:
-            found.append(Stored(source, name, shape(node), partial(fetch, name)))
+            found.append(Stored(source, name, shape(node), partial(fetch, name), is_lazy=True))
 
     found: list[Stored] = []
     with source.open("rb") as file, h5py.File(file, "r") as root:

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
 
 from dimlab.components.component import Component
 from dimlab.components.dataset import Data, Scene
 from dimlab.errors import InputError
 from dimlab.numerics.memory import require_readable
-from dimlab.numerics.rows import Array, blocks
+from dimlab.numerics.rows import Array, blocks, is_lazy
 from dimlab.reading.array_files import Stored, arrays_in, is_array_file
 from dimlab.reading.array_roles import Arrays, as_classes, features_among, is_one_hot, labels_for, own_split
 from dimlab.reading.images import crop_and_shrink, stack_rows
@@ -123,7 +124,10 @@ def _with_labels(features: Stored, labels: Stored, samples: str | None, recipe: 
             f"{features} is square, so its samples could lie either way. Set dataset.samples=rows or columns."
         )
     last = fits == ["columns"]
-    values = _samples_first(_numbers(features, as_stored=bool(recipe["size"] or recipe["crop"])), last)
+    if (values := features.left_as_stored()) is not None:
+        values = values.T if last else values
+    else:
+        values = _samples_first(_numbers(features, as_stored=bool(recipe["size"] or recipe["crop"])), last)
     notes = (f"The samples lie along the last axis of {features}.",) if last and not samples else ()
     form = "matrix" if values.ndim == 2 else "images"
     return _Part(values, y, {**recipe, "form": form, "last": last}, notes)
@@ -170,22 +174,32 @@ def _samples(parts: list[_Part], name: str) -> Data:
             notes.append(f"The pixels are divided by {white:,}.")
 
     y = np.concatenate([part.y for part in parts])
-    shape = crop_and_shrink(first.values[:1], recipe["crop"], recipe["size"]).shape[1:]
-    require_readable(name, len(y) * math.prod(shape))
-    X = np.empty((len(y), math.prod(shape)))
-    for part, rows in zip(parts, np.split(X, [len(first.y)]), strict=False):
-        for block in blocks(len(rows), part.values[0].size):
-            rows[block] = stack_rows(part.values[block], recipe)
+    shape = crop_and_shrink(first.values[:1], recipe["crop"], recipe["size"]).shape[1:] if is_stack else None
+    X = _rows(parts, name, recipe, math.prod(shape or first.values.shape[1:]))
     return Data(
         X,
         y,
         name=name,
         kind="images" if is_stack else "array",
-        image_shape=shape if is_stack else None,
+        image_shape=shape,
         is_test=np.arange(len(y)) >= len(first.y) if len(parts) == 2 else None,
         recipe=recipe,
         notes=tuple(notes),
     )
+
+
+def _rows(parts: list[_Part], name: str, recipe: Mapping[str, Any], width: int) -> Any:
+    if any(sparse.issparse(part.values) for part in parts):
+        return sparse.vstack([sparse.csr_array(part.values) for part in parts], format="csr")
+    if len(parts) == 1 and is_lazy(parts[0].values):
+        return parts[0].values
+    n = sum(len(part.y) for part in parts)
+    require_readable(name, n * width)
+    X = np.empty((n, width))
+    for part, rows in zip(parts, np.split(X, [len(parts[0].y)]), strict=False):
+        for block in blocks(len(rows), part.values[0].size):
+            rows[block] = stack_rows(part.values[block], recipe)
+    return X
 
 
 def _white(images: Array) -> int | None:
