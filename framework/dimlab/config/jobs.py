@@ -27,12 +27,9 @@ from dimlab.plan.run import Run
 from dimlab.scores.result import RunResult
 from dimlab.scores.tables import Results
 from dimlab.sinks.folder import Folder
-from dimlab.sinks.leaderboard import leaderboard
-from dimlab.sinks.study import _map, _plot, already_done
+from dimlab.sinks.study import already_done, sum_up
 from dimlab.sinks.text import printable
 from dimlab.tracking.dispatch import Dispatch
-from dimlab.tracking.location import locate
-from dimlab.tracking.reports import remember
 
 _RELAY = "hydra_plugins.dimlab_sweeper.sweeper.RelayLauncher"
 
@@ -192,11 +189,7 @@ class _Study:
         with Dispatch(tracking, expecting=False) as dispatch:  # logs what any job has left behind
             for result in results.runs:
                 folder.write_record(result)
-            folder.write_tables(results)
-            folder.write_store(remember(locate(tracking)) if tracking else "")
-            _plot(results, folder)
-            print(leaderboard(results.runs), flush=True)
-            _map(results, self._runs, folder)
+            sum_up(results, self._runs, folder, tracking)
         if self._searches:
             print(f"\n{_best_trial(results)}")
         print(f"\nResults are in {printable(str(self._output))}", file=sys.stderr)

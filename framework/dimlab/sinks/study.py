@@ -70,11 +70,7 @@ def run_study(
                 dispatch.send(result, record)
                 folder.write_record(result, record)
         results = Results([finished[position] for position in range(len(runs))])
-        folder.write_tables(results)
-        folder.write_store(remember(locate(tracking)) if tracking else "")
-        _plot(results, folder)
-        print(leaderboard(results.runs), flush=True)
-        _map(results, runs, folder)
+        sum_up(results, runs, folder, tracking)
     print(f"\nResults are in {printable(str(output))}", file=sys.stderr)
     if error := dispatch.error(results.runs):
         raise DimlabError(
@@ -84,6 +80,15 @@ def run_study(
     if tracking:
         print(f"Logged to {printable(str(locate(tracking)))}; see them with `dimlab ui`", file=sys.stderr)
     return results
+
+
+def sum_up(results: Results, runs: Sequence[Run], folder: Folder, tracking: Tracking | None) -> None:
+    """Write the tables and pictures of a whole study, and print its leaderboard."""
+    folder.write_tables(results)
+    folder.write_store(remember(locate(tracking)) if tracking else "")
+    _plot(results, folder)
+    print(leaderboard(results.runs), flush=True)
+    _map(results, runs, folder)
 
 
 def already_done(runs: Sequence[Run], tracking: Tracking | None) -> dict[int, RunResult]:
