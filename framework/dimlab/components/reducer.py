@@ -89,7 +89,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
         if is_plain and X.size > X.shape[1] and np.isfinite(np.vdot(X.ravel("K"), X.ravel("K"))):
             # scikit-learn's checks would find nothing, and take longer than a small fit.
             if options.get("reset", True):
-                vars(self).pop("feature_names_in_", None)
+                self.__dict__.pop("feature_names_in_", None)
                 self.n_features_in_ = X.shape[1]
             if X.shape[1] == self.n_features_in_ and not hasattr(self, "feature_names_in_"):
                 return X

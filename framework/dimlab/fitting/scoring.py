@@ -123,6 +123,6 @@ def _chosen_curve(run: Run, folds: _Folds) -> tuple[Choice, Curve]:
         return first_applicable(choose(run.pipelines, dims, folds.inner), lambda c: curve_of(c.pipeline))
     # The curve comes first, as it may have a single point, and then there is nothing to choose.
     curve = curve_of(run.pipelines[0])
-    dims = curve.dims[-1:] if run.tune == "none" else curve.dims
-    inner = folds.inner if len(dims) > 1 or run.validates else []
-    return choose(run.pipelines, [dims.tolist()], inner)[0], curve
+    tried = curve.dims[-1:] if run.tune == "none" else curve.dims
+    inner = folds.inner if len(tried) > 1 or run.validates else []
+    return choose(run.pipelines, [tried.tolist()], inner)[0], curve

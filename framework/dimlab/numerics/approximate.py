@@ -34,4 +34,5 @@ def likely_neighbours(train: Rows, k: int) -> Array:
     index = faiss.index_factory(X.shape[1], f"IVF{max(1, int(min(len(X) ** 0.5, len(X) // 40)))},Flat")
     index.train(X)
     index.add(X)
-    return np.asarray(index.search(X, k, params=faiss.SearchParametersIVF(nprobe=_CELLS_SEARCHED))[1])
+    faiss.extract_index_ivf(index).nprobe = _CELLS_SEARCHED
+    return np.asarray(index.search(X, k)[1])

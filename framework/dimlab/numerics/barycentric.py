@@ -19,9 +19,8 @@ def local_grams(rows: Rows, asked: Array | slice, train: Rows, positions: Array)
     """For each of the `asked` rows, the inner products of its `positions` in `train`, taken from itself."""
     if (among := small_set_distances(train)) is not None and len(rows) * len(train) <= 2**22:
         own = np.take_along_axis(squared_distances(rows, train)[asked], positions, axis=1)
-        return (
-            np.asarray(own[:, :, None] + own[:, None] - among[positions[:, :, None], positions[:, None]]) / 2
-        )
+        between = among[positions[:, :, None], positions[:, None]]
+        return np.asarray((own[:, :, None] + own[:, None] - between) / 2)
     X, Y = rows.X[asked], train.X
     n, k = positions.shape
     grams, step = np.empty((n, k, k)), max(1, 2**16 // (k * X.shape[1]))  # a block stays in the cache

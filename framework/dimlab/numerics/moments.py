@@ -81,7 +81,7 @@ def triangle(train: Rows) -> Array:
     """R of the QR factors of the centred rows, which must be dense. It has their singular values and axes."""
     factor = np.empty((0, train.n_features))
     for _, X in _pieces(train):
-        factor = np.linalg.qr(np.vstack([factor, X]), mode="r")
+        factor = np.asarray(np.linalg.qr(np.vstack([factor, X]), mode="r"))
     return factor
 
 

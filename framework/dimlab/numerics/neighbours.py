@@ -54,7 +54,7 @@ def nearest_training_rows(rows: Rows, train: Rows, k: int) -> Neighbours:
         return nearest_training_rows(train.isometric, train.isometric, k)
     if rows is train and isinstance(train, RoughlySearched) and train.n_features > _TREE_FEATURES:
         positions = likely_neighbours(train, min(k, len(train)))
-        if (short := (positions < 0).any(axis=1)).any():
+        if len(short := np.flatnonzero(positions.min(axis=1) < 0)):
             positions[short] = search(train.block(short), train, k).positions
         return Neighbours(
             *_ordered(

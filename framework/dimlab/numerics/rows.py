@@ -87,7 +87,7 @@ class Rows:
 
     def block(self, part: slice | Array) -> "Rows":
         """Some of the rows, dense and in memory, with a workspace of their own."""
-        X = self.stored[part] if self.is_lazy else self.X[part]
+        X: Any = self.stored[part] if self.is_lazy else self.X[part]
         return Rows(X.toarray() if self.is_sparse else np.asarray(X))
 
     def blocks(self, width: int = 0, cells: int = 2**22) -> Iterator[tuple[slice, "Rows"]]:

@@ -120,7 +120,7 @@ def _paths(package: str) -> list[Path]:
         spec = find_spec(package)
     except ValueError:
         return []
-    places = (spec.submodule_search_locations or [spec.origin]) if spec else []
+    places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
     return [Path(place) for place in places if place]
 
 

@@ -46,7 +46,7 @@ def draw(runs: Sequence[RunResult]) -> Figure:
     shown = groups[:_MOST_PANELS]
     columns = 1 if len(shown) <= 3 else 2
     rows = max(ceil(len(shown) / columns), 1)
-    figure = Figure(figsize=(10 * columns, 4.4 * rows), layout="constrained" if columns == 1 else "none")
+    figure = Figure(figsize=(10 * columns, 4.4 * rows), layout="constrained" if columns == 1 else None)
     if columns > 1:  # fitting the margins to the text would take longer than many a sweep
         figure.subplots_adjust(0.045, 0.14 / rows, 0.78, 1 - 0.16 / rows, wspace=1.12, hspace=0.3)
     for position, (title, ranked) in enumerate(shown, start=1):

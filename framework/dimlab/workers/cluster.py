@@ -31,7 +31,7 @@ def connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError('cluster needs Dask. Install it with: pip install "dimlab[dask]"') from error
+        raise InputError('cluster needs Dask. Install it with: pip install ".[dask]"') from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, RuntimeError, TypeError, ValueError) as error:
