@@ -9,12 +9,12 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
-from uuid import uuid4
 
 import numpy as np
 
 from dimlab.archive import DAMAGE, read_archive, write_archive
 from dimlab.errors import DimlabError, InputError
+from dimlab.files import replacing
 from dimlab.models.inputs import Intake
 from dimlab.models.model import Examples, Model
 from dimlab.models.stages import Origin, Stage
@@ -50,18 +50,12 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
     }
     text = to_json(header)
     _model(json.loads(text), writer.arrays, "The model")  # a file that would not load is never written
-    draft = target.with_name(f".{uuid4().hex}.tmp")
-    with _writing(target):
-        try:
-            with draft.open("xb") as file:
-                if target.exists():
-                    draft.chmod(target.stat().st_mode)
-                write_archive(file, _HEADER, text, writer.arrays, compress=False)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+    with _writing(target), replacing(target) as file:
+        if target.exists():
+            os.chmod(file.name, target.stat().st_mode)
+        write_archive(file, _HEADER, text, writer.arrays, compress=False)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def check_target(path: str | PathLike[str]) -> Path:

@@ -4,14 +4,14 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
-from uuid import uuid4
 
 from dimlab.errors import InputError
+from dimlab.files import explaining, replacing
 from dimlab.scores.record import from_record, to_json, to_record
 from dimlab.scores.result import RunResult
 from dimlab.scores.tables import Results
@@ -71,25 +71,12 @@ class Folder:
     @contextmanager
     def writing(self, name: str) -> Iterator[BinaryIO]:
         """A file that takes this name only once it is complete."""
-        target = self.path / name
-        draft = target.with_name(f".{uuid4().hex}.tmp")
-        with self._explained():
-            try:
-                with draft.open("xb") as file:
-                    yield file
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+        with self._explained(), replacing(self.path / name) as file:
+            yield file
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise InputError(
-                f"Cannot write results in {self.path}: {error.strerror or error}. "
-                "Set output to a folder that you can write to and that has room."
-            ) from error
+    def _explained(self) -> AbstractContextManager[None]:
+        remedy = "Set output to a folder that you can write to and that has room."
+        return explaining(f"Cannot write results in {self.path}", remedy)
 
 
 def _record_name(result: RunResult) -> str:

@@ -5,14 +5,14 @@ import json
 import os
 import platform
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
 
 from dimlab.errors import InputError
+from dimlab.files import explaining, replacing
 from dimlab.reading.locate import cache_folder
 from dimlab.scores.record import from_record
 from dimlab.scores.result import RunResult
@@ -42,13 +42,9 @@ class Outbox:
             self.path.mkdir(parents=True, exist_ok=True)
 
     def put(self, experiment: str, identity: str, record: bytes) -> None:
-        draft = self.path / f"{time.time_ns()}-{os.getpid()}-{_short(experiment)}-{identity}.tmp"
-        with self._explained():
-            try:
-                draft.write_bytes(f"{json.dumps(experiment)}\n".encode() + record)
-                draft.replace(draft.with_suffix(".run"))
-            finally:
-                draft.unlink(missing_ok=True)
+        name = f"{time.time_ns()}-{os.getpid()}-{_short(experiment)}-{identity}.run"
+        with self._explained(), replacing(self.path / name) as file:
+            file.write(f"{json.dumps(experiment)}\n".encode() + record)
 
     def waiting(self, experiment: str | None = None) -> list[Path]:
         """Oldest first."""
@@ -74,15 +70,9 @@ class Outbox:
         """Held while delivering. The system frees it when its holder dies."""
         return FileLock(self.path / "lock")
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise InputError(
-                f"Cannot keep results for MLflow in {self.path}: {error.strerror or error}. "
-                "Make room there or make it writable, and run the command again."
-            ) from error
+    def _explained(self) -> AbstractContextManager[None]:
+        remedy = "Make room there or make it writable, and run the command again."
+        return explaining(f"Cannot keep results for MLflow in {self.path}", remedy)
 
 
 def _short(text: str) -> str:
