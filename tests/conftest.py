@@ -1,6 +1,8 @@
 """What tests may assume: a private folder, one BLAS thread, no downloads, and no settings from the shell."""
 
 import os
+import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ import pytest
 # Set on import, as BLAS and MLflow read them once. Subprocesses inherit them.
 for name in [name for name in os.environ if name.startswith("MLFLOW_")]:
     del os.environ[name]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command would compile dimlab again
 os.environ.update(
     DIMLAB_OFFLINE="1",  # only the tests of downloading lift it, for addresses on their own server
     MLFLOW_DISABLE_TELEMETRY="true",
@@ -21,6 +24,22 @@ os.environ.update(
 CHECKOUT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("DIMLAB_DATA") or CHECKOUT.parent / "shared" / "data").expanduser().resolve()
 os.environ["DIMLAB_DATA"] = str(DATA)
+
+
+# A shell that runs the tests in the background ignores Ctrl-C, and the commands would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+SLOWEST = ("test_docs", "test_resuming", "test_engines", "test_contract", "test_packaging", "test_isolation")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST)
+
+
+@pytest.fixture(autouse=True)
+def _forking(monkeypatch):
+    """A command that runs inside the tests forks as it does on its own, despite pytest's idle threads."""
+    monkeypatch.setattr("dimlab.workers.pool.can_fork", lambda: sys.platform == "linux")
 
 
 @pytest.fixture(scope="session")

@@ -91,6 +91,8 @@ def test_plugins_reach_nothing_private(checkout):
 
 def test_the_architecture_page_has_every_rule_and_folder(checkout):
     page = (checkout / "docs/architecture.md").read_text(encoding="utf-8")
-    folders, rules = (re.findall(r"^\| (.+?) \|", part, re.MULTILINE)[1:] for part in page.split("\n## ")[2:])
+    folders, rules = (
+        re.findall(r"^\| (.+?) \|", part, re.MULTILINE)[1:] for part in page.split("\n## ")[-2:]
+    )
     assert [rule.lower() for rule in rules] == [rule.lower() for rule in RULES]
     assert set(folders) == {f"`{file.parent.name}`" for file in checkout.glob(f"{CORE}*/__init__.py")}

@@ -1,5 +1,6 @@
 """The `dimlab` command. A subcommand's module is imported only when it runs, so `--help` is instant."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -25,6 +26,7 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """The exit status: 0 if all went well, 1 if a run failed, 2 for a mistake in the command or input."""
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

@@ -37,6 +37,9 @@ class Loader(ConfigLoaderImpl):
         version.setbase("1.3")
         setup_globals()
         _store_groups()
+        # Hydra copies its sources for each composition, though the store already copies what it hands out.
+        store = ConfigStore.instance()
+        vars(store)["__deepcopy__"] = lambda memo: store
         self._folders = [Path(config_dir)] if config_dir else []
         self._scanned: set[Path] = set()
         search_path = create_config_search_path(f"file://{CONF}")

@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import joblib
+import numpy as np
+from scipy import sparse
 
 from dimlab.components.parameters import Parameter, Positive
 from dimlab.errors import InputError
@@ -62,11 +65,16 @@ class Needs:
         ]
         return cls(
             small=all(n < SMALL_SPLIT for n, _ in sizes),
-            data=sum(data.X.nbytes for data in {run.data for run in plan.runs}),
-            fit=max((8 * (SQUARES * n**2 + COPIES * X.size) for n, X in sizes), default=0),
+            data=sum(_held(data.X) for data in {run.data for run in plan.runs}),
+            fit=max((8 * (SQUARES * n**2 + COPIES * _held(X) // 8) for n, X in sizes), default=0),
             # Room for a few dozen matrices of a split's size: what is older is rarely used again.
             workspace=2**26 + max((8 * 32 * n * (n + X.shape[1]) for n, X in sizes), default=0),
         )
+
+
+def _held(X: Any) -> int:
+    """The bytes that a matrix takes in memory. A sparse one's size counts its stored values."""
+    return 0 if isinstance(X, np.memmap) else int(X.size) * (12 if sparse.issparse(X) else 8)
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def registered(monkeypatch):
 def config(**reducer):
     names = {"dataset": "wine", "preprocess": "none", "protocol": "auto", "classifier": "knn"}
     tree = {kind: {"name": name} for kind, name in names.items()}
-    tree |= {"reducer": reducer, "dims": 2, "tune": "none", "seed": 5}
+    tree |= {"reducer": reducer, "dims": 2, "tune": "none", "search": {}, "seed": 5}
     effective, use = effective_config(tree), KeyUse([f"reducer.{key}" for key in reducer])
     use.record(tree, effective, [])
     use.check()

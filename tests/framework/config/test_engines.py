@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+from joblib.externals.loky import get_reusable_executor
 
 from dimlab.cli.main import main
 from dimlab.config.command import Command, without_credentials
@@ -48,6 +49,7 @@ def jobs(folder="out"):
 
 @pytest.fixture
 def deadly(monkeypatch):
+    get_reusable_executor().shutdown()  # workers left by other tests are in those tests' folders
     monkeypatch.setattr(catalogue, "_files", {})
     Path("deadly.py").write_text(DEADLY.format(command=os.getpid()))
     yield
