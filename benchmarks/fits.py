@@ -52,9 +52,10 @@ def shuffled(name):
 
 
 def least_time(work, patience):
-    """The best of up to 5 tries within `patience` seconds, and the last result."""
+    """The best of up to 20 tries within `patience` seconds, and the last result."""
     seconds = []
-    while len(seconds) < 5 and sum(seconds) < patience:
+    time.sleep(min(0.1, patience))  # the last contender's BLAS threads are still spinning
+    while len(seconds) < 20 and sum(seconds) < patience:
         start = time.perf_counter()
         result = work()
         seconds.append(time.perf_counter() - start)
@@ -86,7 +87,6 @@ def measure(method, name, n, options):
     X, y, new = rows[:n], labels[:n], rows[-NEW_ROWS:]
     ours, peers = contenders(method, X, y, 2 if name == "roll" else min(30, X.shape[1] // 2))
     try:
-        clone(ours).fit(X[:1600], y[:1600])  # imports and compiling are not timed
         fit, transform, known = timings(ours, X, y, new, options.patience)
     except dimlab.NotApplicable:
         return None
@@ -130,6 +130,7 @@ def main() -> int:
     }
     cases = [(m, *size) for m, size in product(methods, sizes)] or [(*case, 5000) for case in HEADLINE]
     warnings.simplefilter("ignore")
+    dimlab.make_reducer("isomap").fit(shuffled("roll")[0][:1600])  # compiling is not timed
     print("| Reducer | Data | Rows | Fit, s | Map, s | Peer, s | Fit | Map | Peer, MB | MB | Target |")
     print("|---" * 11 + "|")
     results = {case: measure(*case, options) for case in cases}

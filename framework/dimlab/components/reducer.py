@@ -18,6 +18,11 @@ from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.rows import Array, Rows, TrainingSet
 
 
+def _is_finite(X: Array) -> bool:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool(np.isfinite((X @ np.ones(X.shape[1])).sum()))
+
+
 class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC):  # type: ignore[misc]
     """
     n_components: the number of dimensions; by default the method's natural size.
@@ -85,8 +90,8 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
             return np.require(self.check_output(self._embedding.transform(rows), len(rows)), requirements="W")
 
     def _checked(self, X: Any, **options: Any) -> Any:
-        is_plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.flags.forc
-        if is_plain and X.size > X.shape[1] and np.isfinite(np.vdot(X.ravel("K"), X.ravel("K"))):
+        is_plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2
+        if is_plain and X.size > X.shape[1] > 0 and _is_finite(X):
             # scikit-learn's checks would find nothing, and take longer than a small fit.
             if options.get("reset", True):
                 self.__dict__.pop("feature_names_in_", None)

@@ -9,6 +9,8 @@ from dimlab.numerics.sharing import shared
 class _InOrder(TrainingSet):
     """Rows that are known to be in canonical order."""
 
+    is_private = True
+
 
 @shared
 def _places(train: Rows) -> Array:

@@ -1,6 +1,7 @@
 """The top eigenpairs of a symmetric matrix. The choice of algorithm is made here and nowhere else."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.linalg import eigh
 from dimlab.numerics.krylov import estimates
 from dimlab.numerics.rows import EPS, Array
 from dimlab.numerics.symmetric import WIDTH, Symmetric
+from dimlab.numerics.threads import quiet_blas
 from dimlab.numerics.tridiagonal import Tridiagonal
 
 
@@ -59,9 +61,12 @@ def top_eigen(
         for width in (WIDTH, 4 * WIDTH):
             if (found := _iterated(operator, count, noise, width)) is not None:
                 return found
-    return _direct(operator.dense(), count, noise)
+    dense = operator.dense()
+    with quiet_blas() if 64 <= size < 1000 else nullcontext():
+        return _direct(dense, count, noise)
 
 
+@quiet_blas()
 def _iterated(matrix: Operator, count: int, noise: Callable[[float], float], width: int) -> Eigenpairs | None:
     """`None` if it has not converged for about half the price of the direct solver."""
     size = len(matrix)

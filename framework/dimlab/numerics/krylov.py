@@ -32,9 +32,11 @@ def estimates(
     `times(rows)` is `rows @ matrix`. Of an eigenvalue's copies, only `width` are sure to be found.
     """
     random = np.random.default_rng(0)
-    basis, projected = np.empty((limit, size)), np.zeros((limit, limit))
+    basis, projected = np.empty((0, size)), np.zeros((limit, limit))
     block, due = _orthonormal(random.uniform(-1, 1, (width, size))), first
     for stop in range(width, limit + 1, width):
+        if stop > len(basis):
+            basis = np.concatenate([basis, np.empty((max(len(basis) // 2, 2 * first), size))])
         newest, known = slice(stop - width, stop), basis[:stop]
         basis[newest] = block
         image = times(block)

@@ -29,7 +29,7 @@ class Features(Kinded, ABC):
             if isinstance(value, Features):
                 parts[field.name] = value.detached()
             elif isinstance(value, Rows):
-                parts[field.name] = Rows(value.X.copy())
+                parts[field.name] = Rows(value.X if value.is_private else value.X.copy())
         return replace(self, **parts)
 
 

@@ -18,6 +18,7 @@ from dimlab.numerics.threads import in_threads
 
 _TREE_FEATURES = 10  # with more, a tree visits most rows, and matrix products are faster
 _FOLD = 16
+_TILE = 2**14  # training rows scored at once, so that the scores stay in the cache
 _TIE = 1e-9  # distances that differ by less than this share are equal but for rounding
 
 
@@ -154,19 +155,27 @@ def _from_products(rows: Rows, train: Rows, groups: Array | None, precision: str
     is_square = rows is train and precision == "f4" and train.n_features >= 128 and len(train) <= 10_000
     products = right[:, :-1] @ right[:, :-1].T if is_square else None
 
-    def shortlist(asked: Array, size: int) -> tuple[Array, Array, Array]:
+    def best_among(asked: Array, left: Array, size: int, start: int) -> tuple[Array, Array]:
+        columns = slice(start, start + _TILE)
         if products is None:
-            left = np.ones((len(asked), right.shape[1]), precision)
-            left[:, :-1] = np.clip(X[asked] / unit, -1e18, 1e18)
-            scores = left @ right.T
+            scores = left @ right[columns].T
         else:
             scores = products[asked]
             scores *= -0.5
             scores += right[:, -1]
         if groups is not None:
-            scores[:, : len(groups)][groups[asked, None] == groups] = np.inf
-        scores[:, len(train) :] = np.inf
-        positions, scores = _least(scores, size)
+            scores[:, : len(groups[columns])][groups[asked, None] == groups[columns]] = np.inf
+        scores[:, len(train) - start :] = np.inf
+        positions, scores = _least(scores, min(size, scores.shape[1]))
+        return positions + start, scores
+
+    def shortlist(asked: Array, size: int) -> tuple[Array, Array, Array]:
+        left = np.ones((len(asked), right.shape[1]), precision)
+        left[:, :-1] = np.clip(X[asked] / unit, -1e18, 1e18)
+        tiles = [best_among(asked, left, size, start) for start in range(0, len(train), _TILE)]
+        candidates, scores = map(np.hstack, zip(*tiles, strict=True))
+        places, scores = _least(scores, size)
+        positions = np.take_along_axis(candidates, places, axis=1)
         positions = np.minimum(positions, len(train) - 1)
         distances = pair_distances(rows.X, asked[:, None], train.X, positions)
         distances[np.isinf(scores)] = np.inf

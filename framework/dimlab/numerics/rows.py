@@ -48,6 +48,8 @@ class Rows:
     A sparse or memory-mapped matrix stays as it is `stored` until `X` is read. `blocks` never reads it whole.
     """
 
+    is_private = False  # nobody else holds its memory
+
     def __init__(self, X: Any, workspace: Workspace | None = None) -> None:
         self.is_sparse, self.is_lazy = sparse.issparse(X), is_lazy(X)
         if self.is_sparse:

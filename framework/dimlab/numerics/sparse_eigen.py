@@ -14,11 +14,13 @@ from dimlab.numerics.eigen import Eigenpairs, tied_with_next
 from dimlab.numerics.graphs import Graph
 from dimlab.numerics.memory import require_square
 from dimlab.numerics.rows import EPS, Array
+from dimlab.numerics.threads import quiet_blas
 
 _SURELY_FACTORISABLE = 20_000
 _Operator = Callable[[Array], Array]
 
 
+@quiet_blas()
 def bottom_eigen(matrix: Graph, count: int, null: Array | None = None) -> Eigenpairs:
     """The `count` least eigenpairs orthogonal to `null`, by default the constant, least first.
 
@@ -40,13 +42,14 @@ def bottom_eigen(matrix: Graph, count: int, null: Array | None = None) -> Eigenp
     return _dense(matrix, count, null) if found is None else found
 
 
+@quiet_blas()
 def bottom_singular(matrix: Graph, count: int) -> Eigenpairs:
     """`bottom_eigen` of A'A, for a square A whose only null vector is the constant. A fills in far less."""
     n, found = matrix.shape[0], None
     null = np.ones(n) / np.sqrt(n)
     if n > _SURELY_FACTORISABLE and _width(matrix + matrix.T) > _SURELY_FACTORISABLE / 2:
         return bottom_eigen(Graph(matrix.T @ matrix), count)
-    if n > 100 + 5 * count:
+    if n > 60 + 4 * count:
         factors = _factorised(matrix, 4 * EPS * _norm(matrix), pivoting=0.001)
         left_null = factors.solve(factors.solve(null, "T"), "T")
         left_null /= np.linalg.norm(left_null)

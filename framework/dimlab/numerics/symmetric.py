@@ -11,6 +11,7 @@ from dimlab.numerics.threads import in_threads
 
 WORTH_COMPILING = 1500  # rows; a smaller job takes less time than it takes to load Numba
 WIDTH = 4
+_WORTH_THREADS = 3500  # rows; a smaller product is over before a thread wakes
 _BANDS = 4  # whatever the number of threads, so that sums are always rounded alike
 
 
@@ -38,7 +39,8 @@ class Symmetric:
         vectors, matrix = np.zeros((WIDTH, n)), np.ascontiguousarray(self.matrix).view()
         vectors[: len(rows)], matrix.flags.writeable = rows, False  # one type, so one compilation
         bands = pairwise(np.rint(n * np.sqrt(np.linspace(0, 1, _BANDS + 1))).astype(int).tolist())
-        parts = in_threads(lambda band: band_product(matrix, vectors, *band, self.squaring), bands)
+        each = in_threads if n >= _WORTH_THREADS else map
+        parts = list(each(lambda band: band_product(matrix, vectors, *band, self.squaring), bands))
         return np.asarray(np.sum(parts, axis=0)[: len(rows)])
 
 

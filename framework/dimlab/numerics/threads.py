@@ -1,7 +1,9 @@
 """Independent pieces of one computation, side by side on as many threads as BLAS is allowed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,6 +13,7 @@ from dimlab.numerics.rows import Array, blocks
 
 T = TypeVar("T")
 R = TypeVar("R")
+_lent: ContextVar[tuple[int, ThreadPoolExecutor] | None] = ContextVar("lent", default=None)
 
 
 @cache
@@ -19,16 +22,35 @@ def _blas() -> Any:
 
 
 def thread_count() -> int:
-    return max((int(library.num_threads) for library in _blas().lib_controllers), default=1)
+    lent = _lent.get()
+    return (
+        lent[0] if lent else max((int(library.num_threads) for library in _blas().lib_controllers), default=1)
+    )
+
+
+@contextmanager
+def quiet_blas() -> Iterator[None]:
+    """BLAS on one thread, and its threads lent to `in_threads`.
+
+    Idle BLAS threads spin for a while, so amid many small products they only take the cores from the rest.
+    """
+    if _lent.get() or (count := thread_count()) == 1:
+        yield
+        return
+    with _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
+        token = _lent.set((count, pool))
+        try:
+            yield
+        finally:
+            _lent.reset(token)
 
 
 def in_threads(work: Callable[[T], R], pieces: Iterable[T]) -> list[R]:
     """`work` must not call a `@shared` function or make a note."""
     pieces = list(pieces)
-    if len(pieces) < 2 or (count := thread_count()) < 2:
-        return list(map(work, pieces))
-    with _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
-        return list(pool.map(work, pieces))
+    with quiet_blas() if len(pieces) > 1 else nullcontext():
+        lent = _lent.get()
+        return list((lent[1].map if lent and len(pieces) > 1 else map)(work, pieces))
 
 
 def in_blocks(work: Callable[[slice], object], matrix: Array) -> None:
