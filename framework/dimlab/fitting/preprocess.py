@@ -112,7 +112,8 @@ class PrincipalComponents(Preprocessor):
     n_components: Count | Fraction = 0.98
 
     def learn(self, train: TrainingSet) -> Features:
-        span, wanted = linear_span(train), self.n_components
+        wanted = self.n_components
+        span = linear_span(train, None if wanted < 1 else int(wanted))
         count = axes_for_share(span, wanted) if wanted < 1 else int(wanted)
         return span.embedding().settled(train, count).map
 

@@ -10,6 +10,8 @@ import psutil
 
 from dimlab.errors import InputError, NotApplicable
 
+_LANDMARKS = "Set n_landmarks (such as 1000), or train on fewer rows."
+
 _given: ContextVar[int | None] = ContextVar("budget", default=None)
 
 
@@ -64,11 +66,11 @@ def require_dense(n_rows: int, n_features: int) -> None:
         )
 
 
-def require_square(n_rows: int, copies: float, of: str = "rows") -> None:
+def require_square(n_rows: int, copies: float, of: str = "rows", remedy: str = _LANDMARKS) -> None:
     """Raise `NotApplicable` unless this many n x n matrices fit in memory."""
     need = 8 * copies * n_rows**2
     if need > memory_budget():
         raise NotApplicable(
             f"An exact fit on {n_rows:,} {of} needs about {need / 1e9:.1f} GB of memory, and the budget is "
-            f"{memory_budget() / 1e9:.1f} GB. Set n_landmarks (such as 1000), or train on fewer rows."
+            f"{memory_budget() / 1e9:.1f} GB. {remedy}"
         )

@@ -13,6 +13,8 @@ from dimlab.numerics.memory import require_square
 from dimlab.numerics.rows import EPS, Array, Rows
 from dimlab.numerics.sharing import shared
 
+_REMEDY = "Use fewer, or for sparse rows ask pca for a number of axes, as in preprocess.n_components=300."
+
 
 def _pieces(train: Rows) -> Iterator[tuple[slice, Any]]:
     """Runs of the centred rows. Sparse ones come as they are, and their sums are centred afterwards."""
@@ -49,7 +51,7 @@ def column_variances(train: Rows) -> Array:
 
 @shared
 def covariance(train: Rows) -> Array:
-    require_square(train.n_features, copies=4, of="features")
+    require_square(train.n_features, copies=4, of="features", remedy=_REMEDY)
     total = sum(_dense(X.T @ X) for _, X in _pieces(train)) / np.float64(len(train))
     return np.asarray(total - np.outer(mean_row(train), mean_row(train)) if train.is_sparse else total)
 
@@ -57,7 +59,7 @@ def covariance(train: Rows) -> Array:
 @shared
 def row_products(train: Rows, factors: Array | None = None) -> Array:
     """The inner products of the centred rows, with each feature multiplied by its factor."""
-    require_square(len(train), copies=4)
+    require_square(len(train), copies=4, remedy=_REMEDY)
     products = np.empty((len(train), len(train)))
     for part, X in _pieces(train):
         X = X if factors is None else X * factors

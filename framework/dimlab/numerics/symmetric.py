@@ -40,7 +40,7 @@ class Symmetric:
         vectors[: len(rows)], matrix.flags.writeable = rows, False  # one type, so one compilation
         bands = pairwise(np.rint(n * np.sqrt(np.linspace(0, 1, _BANDS + 1))).astype(int).tolist())
         each = in_threads if n >= _WORTH_THREADS else map
-        parts = list(each(lambda band: band_product(matrix, vectors, *band, self.squaring), bands))
+        parts = list(each(lambda band: band_product(matrix, vectors, band[0], band[1], self.squaring), bands))
         return np.asarray(np.sum(parts, axis=0)[: len(rows)])
 
 
