@@ -60,5 +60,5 @@ def test_an_unreachable_scheduler_is_named():
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(dimlab.InputError, match=r"dimlab\[dask\]"):
+    with pytest.raises(dimlab.InputError, match=r"pip install .*\[dask\]"):
         compare("pca", cluster="tcp://127.0.0.1:8786")
