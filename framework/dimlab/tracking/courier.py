@@ -4,6 +4,7 @@ The process reads the settings as a line of JSON. It ends once its input has and
 a killed command's runs are logged. A further line asks it to hurry. Its output says what went wrong.
 """
 
+import gc
 import json
 import os
 import signal
@@ -139,4 +140,5 @@ def _serve() -> int:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions
+    gc.set_threshold(50_000)  # scanning MLflow's many objects would be a good part of the work
     os._exit(_serve())  # all is committed, and unloading MLflow would keep the command waiting

@@ -48,6 +48,11 @@ class Logged(NamedTuple):
     sender: str | None
 
 
+def local_folder(artifact_uri: str) -> str | None:
+    address = urlsplit(artifact_uri)
+    return url2pathname(address.path) if address.scheme in ("", "file") else None
+
+
 def experiment_names(name: str) -> Iterator[str]:
     """To try in turn: a deleted experiment keeps its name, and restoring it would bring its runs back."""
     return (name if n == 1 else f"{name} ({n})" for n in count(1))
@@ -131,11 +136,10 @@ class _Embedded(Ledger):
         return [Logged(*row) for row in self._select(_RUNS + named, experiment_id, *identities or ())]
 
     def _record(self, run: Logged) -> bytes:
-        address = urlsplit(run.artifacts)
-        if address.scheme not in ("", "file"):  # an experiment that someone else made
+        if (folder := local_folder(run.artifacts)) is None:  # an experiment that someone else made
             return _download(connect(self.location), run)
         with suppress(OSError):
-            return Path(url2pathname(address.path), RECORD).read_bytes()
+            return Path(folder, RECORD).read_bytes()
         return b""
 
     def _select(self, query: str, *values: Any) -> list[Any]:

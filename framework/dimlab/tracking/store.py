@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,7 +10,15 @@ from dimlab.scores.record import to_record
 from dimlab.scores.result import RunResult
 from dimlab.tracking import entries
 from dimlab.tracking.client import connect, explained
-from dimlab.tracking.ledger import DELIVERY, IDENTITY, SENDER, Logged, experiment_names, open_ledger
+from dimlab.tracking.ledger import (
+    DELIVERY,
+    IDENTITY,
+    SENDER,
+    Logged,
+    experiment_names,
+    local_folder,
+    open_ledger,
+)
 from dimlab.tracking.location import locate
 from dimlab.tracking.outbox import Parcel
 from dimlab.tracking.reports import FINGERPRINT, fingerprint
@@ -70,9 +78,11 @@ class Store:
         result, experiment = parcel.result, self._experiment_id(parcel.experiment)
         tags = entries.tags(result) | marks
         tags |= {FINGERPRINT: fingerprint(result), "mlflow.runColor": next(self._colours)}
-        run_id: str = self._client.create_run(experiment, tags=tags, run_name=result.label[:250]).info.run_id
+        info = self._client.create_run(experiment, tags=tags, run_name=result.label[:250]).info
+        run_id: str = info.run_id
         try:
-            self._fill(run_id, result, parcel.record)
+            self._fill(run_id, result)
+            self._attach(run_id, info.artifact_uri, entries.artifacts(result, parcel.record))
         except BaseException:
             with suppress(Exception):  # the first error is the one to show
                 self._client.set_terminated(run_id, "KILLED")
@@ -80,7 +90,7 @@ class Store:
         self._client.set_terminated(run_id, "FAILED" if result.status == "failed" else "FINISHED")
         return run_id
 
-    def _fill(self, run_id: str, result: RunResult, record: bytes) -> None:
+    def _fill(self, run_id: str, result: RunResult) -> None:
         from mlflow.entities import Metric, Param
 
         now = int(time.time() * 1000)
@@ -90,10 +100,16 @@ class Store:
             params=[Param(*entry) for entry in entries.parameters(result).items()],
             synchronous=True,
         )
-        with TemporaryDirectory() as folder:
-            for name, content in entries.artifacts(result, record).items():
+
+    def _attach(self, run_id: str, artifact_uri: str, files: dict[str, bytes]) -> None:
+        # For a local folder, the client would read the whole run back just to learn its address.
+        local = local_folder(artifact_uri) if self._location.database else None
+        with nullcontext(local) if local else TemporaryDirectory() as folder:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            for name, content in files.items():
                 Path(folder, name).write_bytes(content)
-            self._client.log_artifacts(run_id, folder)
+            if not local:
+                self._client.log_artifacts(run_id, folder)
 
     def _experiment_id(self, name: str) -> str:
         if name not in self._experiment_ids:
