@@ -131,6 +131,8 @@ class _SameObject:
 
 def _freeze(value: Any, nested: bool = False) -> int:
     """Make the arrays in a result read-only, and count their bytes."""
+    if value is None or type(value) in (bool, int, float):
+        return 0
     if isinstance(value, np.ndarray):
         value.flags.writeable = False
         return value.nbytes
