@@ -107,6 +107,8 @@ def measure(method, name, n, options):
     memory = f"{peak_megabytes(ours, X, y):.0f}" if options.memory else ""
     target = HEADLINE.get((method, name)) if n == 5000 else None
     verdict = "" if target is None else f"{target}x" + ("" if ratios and ratios[0] >= target else ", MISSED")
+    if method == "isomap" and target and ratios and options.memory:
+        verdict += "; half the memory" + ("" if 2 * float(memory) <= float(cells[-1]) else ", MISSED")
     row = [f"`{method}`", name, len(X), f"{fit:.3g}", f"{transform:.2g}", *cells, memory, verdict]
     print(f"| {' | '.join(map(str, row))} |", flush=True)
     return ratios

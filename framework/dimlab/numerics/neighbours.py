@@ -148,7 +148,9 @@ def _from_distances(rows: Rows, train: Rows, groups: Array | None) -> _Shortlist
 
 
 def _from_products(rows: Rows, train: Rows, groups: Array | None, precision: str) -> _Shortlist:
-    (X, x_lengths), (right, unit) = shifted(rows, train), _scoring_matrix(train, precision)
+    # Only new rows come again and again, so only for them is the matrix kept.
+    scoring_matrix = _scoring_matrix if rows is train else shared(_scoring_matrix)
+    (X, x_lengths), (right, unit) = shifted(rows, train), scoring_matrix(train, precision)
     error = 4 * np.sqrt(train.n_features + 4) * float(np.finfo(precision).eps)
     underflow = float(np.finfo(precision).tiny) / error
     # Among wide rows themselves, symmetry halves the products.
@@ -185,7 +187,6 @@ def _from_products(rows: Rows, train: Rows, groups: Array | None, precision: str
     return shortlist
 
 
-@shared
 def _scoring_matrix(train: Rows, precision: str) -> tuple[Array, float]:
     """Rows [-2y, |y|^2], whose product with [x, 1] is |x - y|^2 - |x|^2, in a unit that cannot overflow."""
     Y, lengths = shifted(train, train)
