@@ -1,6 +1,7 @@
 """The base of reducers: it turns one method, `embed`, into a scikit-learn transformer."""
 
 from abc import ABC, abstractmethod
+from contextlib import nullcontext
 from dataclasses import field, replace
 from typing import Any, ClassVar, Self
 
@@ -16,6 +17,7 @@ from dimlab.errors import NotApplicable
 from dimlab.notes import note
 from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.rows import Array, Rows, TrainingSet
+from dimlab.numerics.threads import quiet_blas
 
 
 def _is_finite(X: Array) -> bool:
@@ -115,7 +117,9 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
             # As in a sweep, the labels are there for a method that reads them without saying so.
             labels = np.asarray(y).astype(str) if np.asarray(y).dtype == object else np.asarray(y)
         train = TrainingSet(rows, None if labels is None else np.unique(labels, return_inverse=True)[1])
-        with train.workspace:
+        # BLAS threads slow a small fit down, and a tiny one never starts them.
+        is_small = len(train) <= 1000 and 2000 < len(train) * train.n_features <= 10**6
+        with train.workspace, quiet_blas() if is_small else nullcontext():
             count = self.size(train)
             embedding = self.reduce(train, count)
             if self.n_components is not None and embedding.size < count and self.resizable:
