@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dimlab.components.adapters import Adapter
+from dimlab.components.borrowing import Adapter
 from dimlab.components.dataset import Data, Dataset
 from dimlab.components.parameters import Parameter, Seed, parameters_of
 from dimlab.components.selection import Selection

@@ -1,0 +1,142 @@
+"""From the arguments of `compare` and `fit` to data, a protocol and runs."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.base import clone
+
+from dimlab.components.adapters import EstimatorClassifier, EstimatorReducer
+from dimlab.components.component import Component
+from dimlab.components.dataset import Data
+from dimlab.errors import InputError
+from dimlab.numerics.rows import is_lazy
+from dimlab.plan.run import Dims, Run, Tune, parse_dims, parse_search
+from dimlab.reading.tables import frame_rows
+from dimlab.registry.catalogue import make, name_of
+from dimlab.splits.protocols import CrossValidator, Protocol
+
+
+def as_runs(
+    data: Data,
+    protocol: Protocol,
+    preprocess: Any,
+    reducers: Any,
+    classifier: Any,
+    dims: int | Iterable[int] | str,
+    tune: Tune,
+    search: Mapping[str, Any] | None,
+    seed: int,
+) -> list[Run]:
+    common = {
+        "protocol": protocol,
+        "preprocess": _as_component("preprocess", preprocess),
+        "classifier": _as_component("classifier", classifier),
+        "dims": parse_dims(dims),
+        "tune": tune,
+        "seed": seed,
+    }
+    space, runs = parse_search(search or {}), []
+    for label, reducer in _labelled(reducers).items():
+        parts = {"reducer": _as_component("reducer", _sized(reducer, common["dims"])), **common}
+        for kind, given in (("reducer", reducer), ("classifier", classifier)):
+            if not isinstance(given, Component) and "random_state" in parts[kind].settings():
+                parts[kind].set_params(random_state=seed)
+        config = {"dataset": {"name": data.name}} | {key: _plain(key, part) for key, part in parts.items()}
+        config |= {"search": _plain("search", dict(space.values))} if space.values else {}
+        runs.append(Run(label=label, data=data, config=config, search=space, **parts))
+    return runs
+
+
+def as_data(X: Any, y: Any) -> Data:
+    if isinstance(X, Data):
+        if y is not None:
+            raise InputError(
+                f"{X.name} has its own labels. Leave out y, and name the arguments after it, "
+                'as in compare(data, reducers=["pca", "lda"]).'
+            )
+        return X
+    if isinstance(X, str | PathLike):
+        data: Data = make("dataset", "file", path=X, label=y).load()
+        return data
+    if y is None:
+        raise InputError("These rows need the labels y.")
+    labels = np.asarray(y)
+    labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
+    if pd.isna(labels).any():
+        raise InputError(f"y has no label in row {np.argwhere(pd.isna(labels))[0, 0]}. Remove such rows.")
+    labels = labels.astype(str) if labels.dtype == object else labels
+    if isinstance(X, pd.DataFrame):
+        rows, categories = frame_rows(X)
+        return Data(
+            rows, labels, kind="table", feature_names=tuple(map(str, X.columns)), categories=categories
+        )
+    try:
+        rows = sparse.csr_array(X) if sparse.issparse(X) else X if is_lazy(X) else np.asarray(X, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must be a data frame, or a matrix of numbers: {error}") from None
+    columns = getattr(X, "columns", None)
+    if columns is None:
+        return Data(rows, labels)
+    return Data(rows, labels, kind="table", feature_names=tuple(map(str, columns)))
+
+
+def as_protocol(cv: Any, groups: ArrayLike | None) -> Any:
+    if groups is not None and (isinstance(cv, str) or not hasattr(cv, "split")):  # text has a `split` too
+        raise InputError("groups needs a splitter that keeps them apart, such as cv=GroupKFold(5).")
+    if cv is None or isinstance(cv, str):
+        return make("protocol", cv or "auto")
+    return cv if isinstance(cv, Protocol) else CrossValidator(cv=cv, groups=groups)
+
+
+def _sized(reducer: Any, dims: Dims) -> Any:
+    """Given dimensions override even a rule such as PCA's share of the variance."""
+    has_rule = isinstance(getattr(reducer, "n_components", None), float | str)
+    return clone(reducer).set_params(n_components=dims[-1]) if has_rule and dims != "auto" else reducer
+
+
+def _as_component(kind: str, given: Any) -> Any:
+    if isinstance(given, str):
+        return make(kind, given)
+    if isinstance(given, type):
+        raise InputError(f"{given.__name__} is a class. Give an instance, {given.__name__}(), as the {kind}.")
+    if isinstance(given, Component):
+        return given
+    if kind == "reducer" and hasattr(given, "transform"):
+        count = getattr(given, "n_components", None)
+        return EstimatorReducer(estimator=given, n_components=count if isinstance(count, int) else None)
+    if kind == "classifier" and hasattr(given, "predict"):
+        return EstimatorClassifier(estimator=given)
+    raise InputError(
+        f"{given!r} cannot serve as the {kind}. Give a name, or an estimator that maps new rows."
+    )
+
+
+def _labelled(reducers: Any) -> dict[str, Any]:
+    if isinstance(reducers, Mapping):
+        return {str(label): reducer for label, reducer in reducers.items()}
+    listed = [reducers] if isinstance(reducers, str) or hasattr(reducers, "fit") else reducers
+    return {reducer if isinstance(reducer, str) else repr(reducer): reducer for reducer in listed}
+
+
+def _plain(key: str, value: Any) -> Any:
+    """A setting as the plain data that a run's config holds."""
+    if isinstance(value, CrossValidator):
+        return {
+            "name": "cv",
+            "cv": str(value.cv) if isinstance(value.cv, int) or hasattr(value.cv, "split") else "pairs",
+        }
+    if isinstance(value, Component):
+        settings = {name: _plain(name, setting) for name, setting in value.settings().items()}
+        return {"name": name_of(key, value), **settings}
+    if isinstance(value, dict):
+        return {str(name): _plain(key, item) for name, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(key, item) for item in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    return value if isinstance(value, str | int | float | None) else repr(value)
