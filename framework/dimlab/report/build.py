@@ -1,7 +1,6 @@
 """Writes the page and the files beside it."""
 
 import re
-import warnings
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
@@ -13,18 +12,19 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment
-from matplotlib import rc_context
 
 from dimlab.components.dataset import Data
 from dimlab.report.contents import Part, sections
 from dimlab.report.merge import as_one_study
 from dimlab.report.pictures import exhibits
-from dimlab.report.standing import Standing, caution, counted, listed, overall_answer
+from dimlab.report.standing import Standing, caution, listed, overall_answer
 from dimlab.report.table import Table
 from dimlab.scores.result import RunResult
 from dimlab.scores.tables import Results
 from dimlab.sinks.folder import Folder
+from dimlab.sinks.plot import drawing
 from dimlab.sinks.ranking import method_of, rankings
+from dimlab.sinks.text import counted
 from dimlab.tracking.location import Location
 from dimlab.tracking.reports import attach
 
@@ -32,8 +32,6 @@ ILLUSTRATED = 12  # rankings that get figures
 _PAGE, _FILES = "report.html", "report"
 _WRITTEN = f"{_FILES}/.written"  # the last report's files, so that a new one leaves none of them stale
 _DPI, _SHOWN_DPI = 150, 100
-# Users' text is never mathematics, and journals refuse matplotlib's default Type 3 fonts.
-_STYLE: dict[Any, Any] = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42}
 
 
 def write_report(
@@ -51,11 +49,11 @@ def write_report(
     """
     runs = results.runs if isinstance(results, Results) else as_one_study(results)
     output = Path(output)
-    folder, exports = Folder(output), _Exports(Folder(output))
+    folder = Folder(output)
     folder.prepare(_FILES)
+    exports = _Exports(folder)
     standings = [Standing(title, [*map(_by_method, ranked)]) for title, ranked in rankings(runs).items()]
-    with rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with drawing():
         shown = [
             section._asdict() | {"parts": [exports.add(part, section.prefix) for part in section.parts]}
             for section in sections(runs, standings, figures, partial(exhibits, data=data, near=output))
@@ -114,9 +112,8 @@ class _Exports:
     def finish(self) -> None:
         """Remove what only the last report wrote. Files that users put there stay."""
         listing = self._folder.path / _WRITTEN
-        stale = set(listing.read_text("ascii", "replace").split() if listing.is_file() else ()) - {
-            *self._names
-        }
+        earlier = listing.read_text("ascii", "replace").split() if listing.is_file() else []
+        stale = set(earlier) - set(self._names)
         with self._folder.writing(_WRITTEN) as file:
             for path in listing.parent.iterdir():
                 if path.name in stale:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from dimlab.report.figure import Exhibit
 from dimlab.scores.result import RunResult
-from dimlab.sinks.plot import LEADERS
-from dimlab.sinks.text import printable
+from dimlab.sinks.plot import LEADERS, legend_label, style_accuracy
 
 _CAPTION = (
     "The line joins the runs that no cheaper run matches. Each run is charged for the work that it shares "
@@ -37,7 +36,7 @@ def cost(ranked: Sequence[RunResult]) -> Exhibit:
     marks, labels = [], []
     for position, style in zip(named, LEADERS, strict=False):
         marks += axes.plot(*points[position], style["marker"], color=style["color"], markersize=8, zorder=3)
-        labels.append(f"{scores[position]:.1%}  {printable(ranked[position].label, 48)}")
+        labels.append(f"{scores[position]:.1%}  {legend_label(ranked[position].label)}")
     if len(rest := np.delete(points, list(named), axis=0)):
         marks += axes.plot(*rest.T, "o", color="#888888", fillstyle="none", markersize=5)
         labels.append(f"{len(rest)} more")
@@ -46,7 +45,5 @@ def cost(ranked: Sequence[RunResult]) -> Exhibit:
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(seconds) < 300 * min(seconds) else (1,)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(color="#eeeeee")
-    axes.spines[["top", "right"]].set_visible(False)
+    style_accuracy(axes)
     return Exhibit("cost", "Accuracy against cost", _CAPTION, figure)

@@ -3,17 +3,18 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from dimlab.sinks.text import printable
+from dimlab.sinks.plot import legend_label
 from dimlab.statistics import RATE, Friedman
 
 _TIED, _WORSE = "#0072B2", "#555555"
-_ROW_INCHES, _LONGEST_LABEL = 0.22, 48
 
 
 def draw(friedman: Friedman) -> Figure:
     ranks, tied, cliques = friedman.mean_ranks, friedman.tied_with_best, friedman.cliques()
     count = len(ranks)
-    figure = Figure(figsize=(9, 1.9 + _ROW_INCHES * count), layout="constrained")
+    names = [f"{legend_label(name)}   {rank:.2f}" for name, rank in zip(friedman.methods, ranks, strict=True)]
+    row_inches = 0.36 if any("\n" in name for name in names) else 0.22
+    figure = Figure(figsize=(9, 1.9 + row_inches * count), layout="constrained")
     axes, bars = figure.subplots(1, 2, sharey=True, width_ratios=[30, max(len(cliques), 4) ** 0.75])
 
     reach = f"Critical difference from the best ({friedman.critical_difference:.2f})"
@@ -21,10 +22,6 @@ def draw(friedman: Friedman) -> Figure:
     axes.plot(ranks[tied], tied.nonzero()[0], "o", color=_TIED, label="Cannot be told from the best")
     if not tied.all():
         axes.plot(ranks[~tied], (~tied).nonzero()[0], "s", color=_WORSE, mfc="white", ms=5, label="Worse")
-    names = [
-        f"{printable(method, _LONGEST_LABEL)}   {rank:.2f}"
-        for method, rank in zip(friedman.methods, ranks, strict=True)
-    ]
     axes.set_yticks(range(count), names, fontsize=9, parse_math=False)
     margin = 0.03 * count
     axes.set(xlim=(1 - margin, count + margin), ylim=(count - 0.4, -0.6), xlabel="Mean rank (1 is best)")
@@ -33,8 +30,9 @@ def draw(friedman: Friedman) -> Figure:
     axes.spines[["top", "right", "left"]].set_visible(False)
 
     for place, ends in enumerate(cliques):
-        bars.plot([place, place], ends, color="black", linewidth=2, marker="_", markersize=4)
-    bars.set(xlim=(-1, max(len(cliques), 1)), xticks=[], xlabel="Bars join\nmethods not\ntold apart")
+        label = "" if place else "Joins methods not told apart"
+        bars.plot([place, place], ends, color="black", linewidth=2, marker="_", markersize=4, label=label)
+    bars.set(xlim=(-1, max(len(cliques), 1)), xticks=[])
     bars.tick_params(left=False)
     bars.spines[:].set_visible(False)
     for part in (axes, bars):
@@ -46,5 +44,5 @@ def draw(friedman: Friedman) -> Figure:
         f"Pairs by Holm's method at {RATE:.0%}.",
         fontsize=11,
     )
-    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=9)
     return figure

@@ -10,8 +10,9 @@ from math import isnan
 from dimlab.errors import InputError
 from dimlab.registry.catalogue import lookup
 from dimlab.report.table import Table
-from dimlab.scores.result import RunResult
-from dimlab.sinks.text import printable
+from dimlab.scores.result import RunResult, Status, labels_by_remark
+from dimlab.sinks.ranking import ranks
+from dimlab.sinks.text import counted, printable
 from dimlab.statistics import Verdict, against_best, interval
 
 _MOST_NAMED = 3
@@ -33,8 +34,7 @@ class Standing:
 
     @cached_property
     def ranks(self) -> list[int]:
-        scores = [round(float(run.selected.mean()), 12) for run in self.runs]
-        return [scores.index(score) + 1 for score in scores]
+        return ranks(self.runs)
 
     def answer(self) -> str:
         best, *others = self.runs
@@ -44,7 +44,7 @@ class Standing:
         if not others:
             return f"On {self.title}, {best.label} scored {score}."
         ties = [run.label for run, tied in zip(others, self.tied[1:], strict=True) if tied]
-        rivals = f"{counted(len(ties), 'other run')}" if len(ties) > _MOST_NAMED else listed(ties)
+        rivals = counted(len(ties), "other run") if len(ties) > _MOST_NAMED else listed(ties)
         verdict = f"but {rivals} cannot be told from it" if ties else "significantly above every other run"
         top = "shared the highest score" if self.ranks[1] == 1 else "scored highest"
         claim = f"{best.label} {top} of {len(self.runs)} runs on the test rows"
@@ -145,14 +145,11 @@ def overview(standings: Sequence[Standing]) -> Table:
 
 def remarks(runs: Sequence[RunResult]) -> Table | None:
     """Each distinct reason or note once, with the runs that have it."""
-    labels: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for status, kind in (("failed", "Failed"), ("skipped", "Skipped"), ("done", "Note")):
-        for run in (run for run in runs if run.status == status):
-            for remark in dict.fromkeys(filter(None, (run.reason, *run.notes))):
-                labels[kind, remark].append(run.label)
+    kinds: dict[Status, str] = {"failed": "Failed", "skipped": "Skipped", "done": "Note"}
     rows = [
         {"Kind": kind, "Runs": listed(names, 12), "Remark": printable(remark, 1000)}
-        for (kind, remark), names in labels.items()
+        for status, kind in kinds.items()
+        for remark, names in labels_by_remark(runs, status).items()
     ]
     caption = "Failed and skipped runs are in no ranking."
     return Table("remarks", "What to know about these runs", caption, rows) if rows else None
@@ -166,10 +163,6 @@ def credits(runs: Sequence[RunResult]) -> list[str]:
             if words := " ".join(getattr(source, part, "") for part in ("credit", "terms")).strip():
                 lines.append(f"{name}: {words}")
     return lines
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from dimlab.report.figure import Exhibit
 from dimlab.scores.result import RunResult
-from dimlab.sinks.plot import LEADERS, OTHERS
+from dimlab.sinks.plot import LEADERS, OTHERS, legend_label, style_accuracy
 from dimlab.sinks.ranking import rankings
 from dimlab.sinks.text import printable
 
@@ -49,14 +49,12 @@ def _size_curves(title: str, curves: dict[str, dict[float, float]], shares: bool
     for place, label in enumerate(labels):
         style: dict[str, Any] = LEADERS[place] if place < len(LEADERS) else OTHERS
         lines += axes.plot(*zip(*sorted(curves[label].items()), strict=True), **style)
-    names = [printable(label, 48) for label in labels[: len(LEADERS)]] + [f"{more} more"] * (more > 0)
+    names = [legend_label(label) for label in labels[: len(LEADERS)]] + [f"{more} more"] * (more > 0)
     figure.legend(lines[: len(names)], names, loc="outside right upper", frameon=False, handlelength=3.5)
     axes.set(xlabel="Share of rows in training" if shares else "Training rows per class", ylabel="Accuracy")
     axes.set_title(printable(title, 70), loc="left")
     axes.xaxis.set_major_locator(MaxNLocator(integer=not shares))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(color="#eeeeee")
-    axes.spines[["top", "right"]].set_visible(False)
+    style_accuracy(axes)
     return figure
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import median_low
@@ -106,3 +107,13 @@ class RunResult:
             scores = [split.extras[name] for split in self.splits if name in split.extras]
             numbers.setdefault(name, float(np.mean(scores)))
         return numbers
+
+
+def labels_by_remark(runs: Iterable[RunResult], status: Status) -> dict[str, list[str]]:
+    """Each distinct reason or note among the runs of this status, with the labels of those that have it."""
+    labels: dict[str, list[str]] = {}
+    for run in runs:
+        if run.status == status:
+            for remark in dict.fromkeys(filter(None, (run.reason, *run.notes))):
+                labels.setdefault(remark, []).append(run.label)
+    return labels

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -20,6 +20,7 @@ from dimlab.sinks.text import cell
 _RECORDS = "runs"
 _INDEX = f"{_RECORDS}/index.json"  # the records behind the tables, in their order
 _STORE = f"{_RECORDS}/store.txt"  # where they were logged; empty if nowhere
+_MAP, _MAP_DIGEST = "map.png", f"{_RECORDS}/map.sha256"
 
 
 class Folder:
@@ -67,6 +68,19 @@ class Folder:
         # Under another Hydra launcher, each job has logged from a folder of its own.
         notes = [*self.path.glob(_STORE)] or sorted(self.path.glob(f"*/{_STORE}"), key=os.path.getmtime)
         return os.fsdecode(notes[-1].read_bytes()) if notes else ""
+
+    def write_map(self, image: bytes) -> None:
+        with self.writing(_MAP) as file, self.writing(_MAP_DIGEST) as digest:
+            file.write(image)
+            digest.write(hashlib.sha256(image).hexdigest().encode())
+
+    def remove_map(self) -> None:
+        """Remove an earlier study's map. A picture that the user has put there or changed stays."""
+        image, digest = self.path / _MAP, self.path / _MAP_DIGEST
+        with suppress(OSError):  # most folders have none
+            if digest.read_bytes() == hashlib.sha256(image.read_bytes()).hexdigest().encode():
+                image.unlink()
+            digest.unlink()
 
     @contextmanager
     def writing(self, name: str) -> Iterator[BinaryIO]:

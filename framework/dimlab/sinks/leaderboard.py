@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from textwrap import fill
 
-from dimlab.scores.result import RunResult
-from dimlab.sinks.ranking import rankings, short_labels
-from dimlab.sinks.text import printable
+from dimlab.scores.result import RunResult, labels_by_remark
+from dimlab.sinks.ranking import rankings, ranks, short_labels
+from dimlab.sinks.text import counted, printable
 from dimlab.statistics import RATE, Friedman, Verdict, across_data_sets, against_best, interval
 
 _WIDTH = 80
@@ -45,27 +45,24 @@ def leaderboard(runs: Sequence[RunResult]) -> str:
         blocks.append(
             "\n".join(["Chosen on the training rows (all are in splits.csv):", *chosen[:_MOST_REMARKS]])
         )
-    for heading, status in (("Notes", "done"), ("Skipped", "skipped")):
-        if remarks := list(_remarks([run for run in runs if run.status == status])):
-            blocks.append("\n".join([f"{heading}:", *remarks]))
-    if failures := list(_failures(runs)):
-        blocks.append("\n".join(["Failed:", *failures]))
+    remarks = {
+        "Notes:": _remarks(labels_by_remark(runs, "done")),
+        "Skipped:": _remarks(labels_by_remark(runs, "skipped")),
+        "Failed:": _failures(labels_by_remark(runs, "failed")),
+    }
+    blocks += ["\n".join([heading, *lines]) for heading, lines in remarks.items() if lines]
     return "\n\n".join(blocks)
 
 
 def _table(title: str, ranked: Sequence[RunResult], verdicts: Sequence[Verdict]) -> Iterator[str]:
-    splits = len(ranked[0].splits)
-    yield _wrapped(f"{printable(title)} ({splits} split{'s' * (splits != 1)})", "", "  ")
+    yield _wrapped(f"{printable(title)} ({counted(len(ranked[0].splits), 'split')})", "", "  ")
     yield _HEADER
-    rank, previous = 0, None
-    shown = zip(ranked[:_MOST_RUNS], short_labels(ranked), verdicts, strict=False)
-    for position, (run, label, verdict) in enumerate(shown, start=1):
+    shown = zip(ranked[:_MOST_RUNS], ranks(ranked), short_labels(ranked), verdicts, strict=False)
+    for run, rank, label, verdict in shown:
         numbers = run.numbers()
-        if (score := round(numbers["selected_accuracy"], 12)) != previous:
-            rank, previous = position, score
         mark = "*" * (verdict.tied_with_best and len(ranked) > 1)
         ends = "-".join(f"{100 * end:.1f}".replace("100.0", "100") for end in interval(run) or ())
-        selected = f"{score:.2%}", ends, numbers["selected_dim"]
+        selected = f"{numbers['selected_accuracy']:.2%}", ends, numbers["selected_dim"]
         classwise = f"{numbers['balanced_accuracy']:.2%}", f"{numbers['kappa']:.3f}"
         peak = f"{numbers['peak_accuracy']:.2%}", numbers["peak_dim"]
         yield _labelled(_ROW.format(rank, mark, *selected, *classwise, *peak, ""), label)
@@ -105,26 +102,19 @@ def _choices(runs: Sequence[RunResult]) -> Iterator[str]:
             yield _wrapped(printable(f"{run.label}, {count} of {len(run.splits)}: {keys}"), "  ", "    ")
 
 
-def _remarks(runs: Sequence[RunResult]) -> Iterator[str]:
-    """Each distinct reason or note once, after the runs that have it."""
-    labels_of: dict[str, list[str]] = {}
-    for run in runs:
-        for remark in dict.fromkeys(filter(None, (run.reason, *run.notes))):
-            labels_of.setdefault(remark, []).append(run.label)
-    for remark, labels in list(labels_of.items())[:_MOST_REMARKS]:
-        yield _wrapped(f"{_some(labels)}: {printable(remark, _LONGEST_REMARK)}", "  ", "    ")
-    if len(labels_of) > _MOST_REMARKS:
-        yield f"  and {len(labels_of) - _MOST_REMARKS} more in summary.csv"
+def _remarks(labels_of: dict[str, list[str]]) -> list[str]:
+    lines = [_remark(_some(labels), remark) for remark, labels in list(labels_of.items())[:_MOST_REMARKS]]
+    hidden = len(labels_of) - len(lines)
+    return [*lines, f"  and {hidden} more in summary.csv"] if hidden else lines
 
 
-def _failures(runs: Sequence[RunResult]) -> Iterator[str]:
-    """Every failed run, however many, with each distinct reason once."""
-    labels_of: dict[str, list[str]] = {}
-    for run in runs:
-        if run.status == "failed":
-            labels_of.setdefault(run.reason, []).append(printable(run.label))
-    for reason, labels in labels_of.items():
-        yield _wrapped(f"{', '.join(labels)}: {printable(reason, _LONGEST_REMARK)}", "  ", "    ")
+def _failures(labels_of: dict[str, list[str]]) -> list[str]:
+    """Every failed run, however many."""
+    return [_remark(printable(", ".join(labels)), reason) for reason, labels in labels_of.items()]
+
+
+def _remark(runs: str, remark: str) -> str:
+    return _wrapped(f"{runs}: {printable(remark, _LONGEST_REMARK)}", "  ", "    ")
 
 
 def _wrapped(text: str, first: str, rest: str) -> str:

@@ -1,12 +1,15 @@
 """Accuracy against dimension, a panel for each data set and protocol."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from math import ceil, nan
+from textwrap import wrap
 from typing import Any, BinaryIO
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -26,18 +29,43 @@ LEADERS = [
     )
 ]
 OTHERS = {"color": "#c4c4c4", "linewidth": 0.8, "zorder": 1}
-_LITERAL_TEXT: dict[Any, Any] = {"text.parse_math": False, "text.usetex": False}
-_LONG_PATHS: dict[Any, Any] = {"agg.path.chunksize": 1000}
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # users' text is never mathematics
+    "text.usetex": False,
+    "pdf.fonttype": 42,  # journals refuse the default Type 3 fonts
+    "agg.path.chunksize": 1000,  # the grey curves are one long line
+}
 _MOST_PANELS = 24
-_LONGEST_LABEL = 48
-_DEPTH = (
-    0.3  # how far the axis reaches below the lowest named peak; the first dimensions would squash the rest
-)
+_LINE_LENGTH = 48  # of a label in a legend
+_DEPTH = 0.3  # the axis ends this far below the lowest named peak, or the first dimensions squash the rest
+_PANEL_WIDTH, _PANEL_HEIGHT = 6.0, 3.4  # in inches, as are the margins
+_LEFT, _RIGHT, _ABOVE, _BELOW = 0.9, 0.2, 0.4, 0.55
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    """The settings under which every figure is made and saved."""
+    with rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def style_accuracy(axes: Axes) -> None:
+    """For a chart whose vertical axis is an accuracy."""
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(color="#eeeeee")
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def legend_label(label: str) -> str:
+    """On two lines if need be: cutting its middle would drop the values that tell runs apart."""
+    first, *rest = wrap(printable(label), _LINE_LENGTH, break_on_hyphens=False) or [""]
+    return f"{first}\n{printable(' '.join(rest), _LINE_LENGTH)}" if rest else first
 
 
 def save_plot(runs: Sequence[RunResult], file: BinaryIO) -> None:
-    with rc_context(_LITERAL_TEXT | _LONG_PATHS), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with drawing():
         draw(runs).savefig(file, format="png", dpi=110, pil_kwargs={"compress_level": 1})
 
 
@@ -47,15 +75,35 @@ def draw(runs: Sequence[RunResult]) -> Figure:
     columns = 1 if len(shown) <= 3 else 2
     rows = max(ceil(len(shown) / columns), 1)
     figure = Figure(figsize=(10 * columns, 4.4 * rows), layout="constrained" if columns == 1 else None)
-    if columns > 1:  # fitting the margins to the text would take longer than many a sweep
-        figure.subplots_adjust(0.045, 0.14 / rows, 0.78, 1 - 0.16 / rows, wspace=1.12, hspace=0.3)
     for position, (title, ranked) in enumerate(shown, start=1):
         _panel(figure.add_subplot(rows, columns, position), title, ranked)
+    cut = len(groups) > len(shown)
+    if columns > 1:
+        _arrange(figure, rows, columns, heading=_ABOVE * cut)
     if not groups:
         figure.suptitle("No run finished. See summary.csv.")
-    elif len(groups) > len(shown):
-        figure.suptitle(f"The first {len(shown)} of {len(groups)} data sets and protocols")
+    elif cut:
+        top = 1 - 0.1 / figure.get_figheight()
+        figure.suptitle(f"The first {len(shown)} of {len(groups)} data sets and protocols", y=top)
     return figure
+
+
+def _arrange(figure: Figure, rows: int, columns: int, heading: float) -> None:
+    """Leave room for the widest legend. Matplotlib's own layout would take longer than many a sweep."""
+    renderer = FigureCanvasAgg(figure).get_renderer()  # type: ignore[no-untyped-call]
+    legends = filter(None, (axes.get_legend() for axes in figure.axes))
+    right = _RIGHT + max(legend.get_window_extent(renderer).width for legend in legends) / figure.dpi
+    width = columns * (_LEFT + _PANEL_WIDTH + right)
+    height = rows * (_ABOVE + _PANEL_HEIGHT + _BELOW) + heading
+    figure.set_size_inches(width, height)
+    figure.subplots_adjust(
+        left=_LEFT / width,
+        right=1 - right / width,
+        bottom=_BELOW / height,
+        top=1 - (_ABOVE + heading) / height,
+        wspace=(_LEFT + right) / _PANEL_WIDTH,
+        hspace=(_ABOVE + _BELOW) / _PANEL_HEIGHT,
+    )
 
 
 def _panel(axes: Axes, title: str, ranked: Sequence[RunResult]) -> None:
@@ -66,7 +114,7 @@ def _panel(axes: Axes, title: str, ranked: Sequence[RunResult]) -> None:
         step = ceil(len(run.dims) / 10)
         marks = {"markevery": (place % step, step), "markersize": 5, "zorder": 3 - place / len(LEADERS)}
         lines.append(_curve(axes, run, style | marks))
-        labels.append(f"{run.selected.mean():.1%}  {printable(names[place], _LONGEST_LABEL)}")
+        labels.append(f"{run.selected.mean():.1%}  {legend_label(names[place])}")
     if others:
         lines.append(_crowd(axes, others))
         labels.append(f"{len(others)} more")
@@ -77,10 +125,7 @@ def _panel(axes: Axes, title: str, ranked: Sequence[RunResult]) -> None:
     axes.set(xlabel="Dimensions", ylabel="Mean test accuracy")
     axes.set_title(printable(title, 70), loc="left")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(color="#eeeeee")
-    axes.set_axisbelow(True)
-    axes.spines[["top", "right"]].set_visible(False)
+    style_accuracy(axes)
     layout: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "alignment": "left"}
     axes.legend(
         lines, labels, title="Selected accuracy", frameon=False, fontsize=9, handlelength=3.5, **layout

@@ -21,7 +21,17 @@ def rankings(runs: Iterable[RunResult]) -> dict[str, list[RunResult]]:
 
 def best_first(runs: Iterable[RunResult]) -> list[RunResult]:
     """By `selected_accuracy`. Ties keep the order of the sweep."""
-    return sorted(runs, key=lambda run: -round(float(run.selected.mean()), 12))
+    return sorted(runs, key=lambda run: -_score(run))
+
+
+def ranks(ranked: Sequence[RunResult]) -> list[int]:
+    """From 1. Runs with the same score share the rank of the first of them."""
+    firsts: dict[float, int] = {}
+    return [firsts.setdefault(_score(run), place) for place, run in enumerate(ranked, start=1)]
+
+
+def _score(run: RunResult) -> float:
+    return round(float(run.selected.mean()), 12)  # so that the order of a sum breaks no tie
 
 
 def short_labels(ranked: Sequence[RunResult]) -> list[str]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 from rich.console import Console
@@ -149,13 +150,16 @@ def _plot(results: Results, folder: Folder) -> None:
 
 def _map(results: Results, runs: Sequence[Run], folder: Folder) -> None:
     """The best run of the first ranking on a scene, if there is one."""
+    folder.remove_map()
     scenes = {run.data.digest: run.data for run in runs if run.data.scene}
     winners = (ranked[0] for ranked in rankings(results.runs).values())
     if best := next((run for run in winners if run.data_digest in scenes), None):
         from dimlab.report.pictures import scene_map
+        from dimlab.sinks.plot import drawing
 
         try:
-            with folder.writing("map.png") as file:
-                scene_map(best, scenes[best.data_digest]).savefig(file, format="png", dpi=130)
+            with drawing():
+                scene_map(best, scenes[best.data_digest]).savefig(image := BytesIO(), format="png", dpi=130)
+            folder.write_map(image.getvalue())
         except DimlabError as error:
             print(f"There is no map.png. {printable(str(error))}", file=sys.stderr)

@@ -29,6 +29,10 @@ def printable(text: str, limit: int | None = None) -> str:
     return f"{line[:kept]}...{line[-kept:]}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def cell(value: Any) -> Any:
     """A value that no spreadsheet will run as a formula."""
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):

@@ -166,5 +166,16 @@ def test_a_study_of_a_scene_maps_every_pixel():
         np.testing.assert_allclose(axes.images[0].get_array(), colours[classes])
 
 
+@pytest.mark.parametrize("is_users", [False, True])
+def test_a_later_study_removes_the_map_only_if_dimlab_wrote_it(is_users):
+    truth = np.tile(np.repeat([1, 2], 8), (10, 1))
+    np.savez("scene.npz", cube=np.random.default_rng(0).normal(size=(*truth.shape, 5)), gt=truth)
+    studied("dataset=file", "dataset.path=scene.npz", "reducer=none")
+    picture = Path("out/map.png")
+    picture.write_bytes(picture.read_bytes() + b"edited" * is_users)
+    studied("dataset=iris", "reducer=none")
+    assert picture.exists() == is_users
+
+
 def test_a_maps_colours_differ_in_lightness():
     assert np.diff(_palette(16) @ _LUMA).min() > 0.05

@@ -5,6 +5,7 @@ from io import StringIO
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
@@ -12,6 +13,7 @@ from markdown_it import MarkdownIt
 import dimlab
 from browser import open_page
 from dimlab.cli.main import main
+from dimlab.report import critical_difference
 from dimlab.report.build import write_report
 from dimlab.report.cost import frontier
 from dimlab.report.dimensions import band
@@ -22,6 +24,7 @@ from dimlab.report.table import Table
 from dimlab.scores.tables import Results
 from dimlab.sinks.folder import Folder
 from dimlab.sinks.ranking import rankings
+from dimlab.statistics.friedman import friedman
 from dimlab.tracking.location import Location
 from dimlab.tracking.reports import recall, remember
 from made_results import made_result, result_of_hits
@@ -174,3 +177,12 @@ def test_a_mistake_is_explained_and_writes_nothing(arguments, message, capsys):
     assert main(["report", "out", *arguments]) == 2
     assert message in capsys.readouterr().err
     assert not list(Path().iterdir())
+
+
+def test_the_ranks_diagram_tells_long_labels_apart_and_clips_nothing():
+    methods = [f"lpp reducer.n_neighbors={n} classifier.n_neighbors=3" for n in (10, 20, 30)]
+    figure = critical_difference.draw(friedman(pd.DataFrame([[0.9, 0.8, 0.7]] * 4, columns=methods)))
+    figure.draw_without_rendering()
+    assert [" ".join(label.get_text().split()[:-1]) for label in figure.axes[0].get_yticklabels()] == methods
+    drawn = figure.get_tightbbox()
+    assert 0 <= drawn.x0 < drawn.x1 <= figure.get_figwidth()

@@ -17,6 +17,20 @@ def test_fifty_runs_name_their_leaders_in_styles_that_need_no_colour():
     assert wine.lines[0].get_xydata().ravel() == pytest.approx([2, 0.6, 4, 0.8, 6, 0.85])
 
 
+def test_long_labels_keep_the_values_that_differ():
+    labels = [f"lpp reducer.n_neighbors={n} classifier.n_neighbors={k}" for n in (10, 20) for k in (1, 3)]
+    texts = draw([made_result(label) for label in labels]).axes[0].get_legend().get_texts()
+    assert [text.get_text().split()[1:] for text in texts] == [label.split() for label in labels]
+
+
+@pytest.mark.parametrize("label", ["pca", "W" * 200])
+def test_many_panels_leave_just_the_room_that_their_legends_need(label):
+    figure = draw([made_result(label, names={"dataset": name}) for name in "abcd" for _ in range(9)])
+    first, second, third, _ = (axes.get_tightbbox() for axes in figure.axes)
+    gaps = first.x0, second.x0 - first.x1, figure.bbox.x1 - second.x1, first.y0 - third.y1
+    assert all(0 < gap < figure.dpi / 2 for gap in gaps), gaps
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "run",

@@ -1,12 +1,13 @@
 """From a record back to a fitted model. Records hold no rows, so the data is read again."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import chdir, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def first_split(run: RunResult, data: Data | None, near: Path | None = None) -> 
 
 
 def _redrawn(run: RunResult, data: Data | None) -> tuple[Data, Split]:
-    with _offline():
+    with patch.dict(os.environ, DIMLAB_OFFLINE="1"):
         data = _loaded(run) if data is None else data
         if data.digest != run.data_digest:
             raise InputError("The data is not what the run was scored on. Run it again to see them.")
@@ -96,7 +97,7 @@ def _loaded(run: RunResult) -> Data:
     if not claimants("dataset", node.get("name", "")):
         raise InputError(
             "The run's rows were given to `compare`, or came from a plugin that is not installed. "
-            f"In Python, pass them as `data`. {LOCAL_REMEDY}"
+            f"In Python, pass them to `write_report` too. {LOCAL_REMEDY}"
         )
     dataset = _component("dataset", node)
     try:
@@ -109,19 +110,6 @@ def _loaded(run: RunResult) -> Data:
             "Set DIMLAB_DATA to the folder that holds it."
         ) from error
     return data
-
-
-@contextmanager
-def _offline() -> Iterator[None]:
-    before = os.environ.get("DIMLAB_OFFLINE")
-    os.environ["DIMLAB_OFFLINE"] = "1"
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ["DIMLAB_OFFLINE"]
-        else:
-            os.environ["DIMLAB_OFFLINE"] = before
 
 
 def _chosen_pipeline(config: Tree, chosen: Mapping[str, Any]) -> Pipeline:
