@@ -1,4 +1,4 @@
-"""Writing files so that a failure loses nothing and explains itself."""
+"""Using files so that a failure loses nothing and explains itself."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -12,6 +12,7 @@ from string import Template
 
 from dimlab import authoring
 from dimlab.errors import InputError
+from dimlab.files import explaining
 from dimlab.registry.catalogue import entries
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -42,14 +43,12 @@ def main(argv: list[str]) -> int:
         source: kind,
         f"tests/test_{name}.py": "test",
     }
-    try:
+    with explaining(f"Cannot write {folder}", "Try in another folder."):
         Path(folder).mkdir()
         for file, template in files.items():
             text = Template((_TEMPLATES / f"{template}.tmpl").read_text(encoding="utf-8")).substitute(words)
             Path(folder, file).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, file).write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {folder}: {error.strerror}. Try in another folder.") from error
     print(f"Wrote the {kind} {name}. Its code is in {folder}/{source}. Next:\n")
     print(f"  pip install -e ./{folder}\n  dimlab check {name}\n  {sweep}")
     return 0

@@ -5,7 +5,8 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 
-from dimlab.errors import DimlabError, InputError, unknown
+from dimlab.cli.settings import parse_settings
+from dimlab.errors import DimlabError, InputError
 from dimlab.report.build import ILLUSTRATED, log_report, write_report
 from dimlab.report.merge import as_one_study
 from dimlab.scores.result import RunResult
@@ -40,30 +41,18 @@ def main(argv: list[str]) -> int:
         help="draw figures for the first N rankings (default: %(default)s)",
     )
     arguments = parser.parse_intermixed_args(argv)
-    uri, experiment, enabled = map(_parse(arguments.settings).get, _KEYS)
+    settings = parse_settings(arguments.settings, _KEYS, "tracking.enabled=false, after one folder")
+    uri, experiment = settings.get("tracking.uri"), settings.get("tracking.experiment")
+    if (enabled := settings.get("tracking.enabled", "true").lower()) not in ("true", "false"):
+        raise InputError("tracking.enabled must be true or false.")
     folder = Folder(arguments.output)
-    store = locate(Tracking(uri, experiment)) if uri or experiment is not None else None
+    store = locate(Tracking(uri, experiment)) if uri or experiment else None
     runs = as_one_study(read_experiment(store, experiment)) if store and experiment else folder.read().runs
     page = write_report(Results(runs), folder.path, figures=arguments.figures)
     print(printable(str(page)), flush=True)
-    if enabled != "false":
+    if enabled == "true":
         _log(page, runs, store or _studys_store(folder))
     return 0
-
-
-def _parse(settings: list[str]) -> dict[str, str]:
-    values = {key: value for key, _, value in (setting.partition("=") for setting in settings)}
-    for key, value in values.items():
-        if not value:
-            raise InputError(
-                "Give one folder, then each setting as KEY=VALUE, such as tracking.enabled=false."
-            )
-        if key not in _KEYS:
-            raise unknown("key", key, _KEYS)
-    values["tracking.enabled"] = values.get("tracking.enabled", "true").lower()
-    if values["tracking.enabled"] not in ("true", "false"):
-        raise InputError("tracking.enabled must be true or false.")
-    return values
 
 
 def _studys_store(folder: Folder) -> Location | None:

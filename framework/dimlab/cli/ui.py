@@ -4,7 +4,7 @@ import signal
 import sys
 from argparse import ArgumentParser
 
-from dimlab.errors import InputError, unknown
+from dimlab.cli.settings import parse_settings
 from dimlab.sinks.text import printable
 from dimlab.tracking.dashboard import DEFAULT_PORT, HOST, chart_pages, free_port, serving
 from dimlab.tracking.location import locate
@@ -22,7 +22,8 @@ def main(argv: list[str]) -> int:
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE", help=f"{' or '.join(_KEYS)}, as in a run")
     parser.add_argument("--port", type=int, help=f"default: {DEFAULT_PORT}, or a free one if that is taken")
     arguments = parser.parse_intermixed_args(argv)
-    tracking = _tracking(arguments.settings)
+    settings = parse_settings(arguments.settings, _KEYS, "tracking.uri=sqlite:///mlflow.db")
+    tracking = Tracking(*map(settings.get, _KEYS))
     location = locate(tracking)
     pages = chart_pages(location, tracking.experiment)
     if location.uri.startswith(("http://", "https://")):  # a server has a dashboard of its own
@@ -42,18 +43,6 @@ def main(argv: list[str]) -> int:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-
-
-def _tracking(settings: list[str]) -> Tracking:
-    values = {}
-    for setting in settings:
-        key, equals, value = setting.partition("=")
-        if not equals:
-            raise InputError("Give each setting as KEY=VALUE, such as tracking.uri=sqlite:///mlflow.db.")
-        if key not in _KEYS:
-            raise unknown("key", key, _KEYS)
-        values[key.removeprefix("tracking.")] = value
-    return Tracking(**values)
 
 
 def _print_links(address: str, pages: dict[str, str]) -> None:

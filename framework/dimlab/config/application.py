@@ -22,6 +22,7 @@ from dimlab.config.literal import literal, protect_text
 from dimlab.config.loader import Loader, is_for_hydra, plain_errors
 from dimlab.config.sweep import expand
 from dimlab.errors import InputError
+from dimlab.files import explaining
 from dimlab.scores.tables import Results
 
 
@@ -105,12 +106,8 @@ def _output_folder(folder: Path) -> Iterator[None]:
     """Make the folder, and take it away again if the command is refused before it writes anything."""
     missing = [path for path in (folder, *folder.parents) if not os.path.exists(path)]
     try:
-        try:
+        with explaining(f"Cannot make the folder {folder}", "Choose another output."):
             folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"Cannot make the folder {folder}: {error.strerror}. Choose another output."
-            ) from error
         yield
     finally:
         for path in missing:

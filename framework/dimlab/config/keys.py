@@ -7,6 +7,7 @@ from dimlab.config.tree import Tree
 from dimlab.errors import InputError
 from dimlab.registry.catalogue import lookup, unknown_setting
 
+# They hold for a whole sweep.
 COMMAND_KEYS = (
     "cluster",
     "dry_run",
@@ -17,7 +18,7 @@ COMMAND_KEYS = (
     "resume",
     "timeout",
     "tracking",
-)  # they hold for a whole sweep
+)
 
 
 class KeyUse:

@@ -108,11 +108,7 @@ class Loader(ConfigLoaderImpl):
                 raise
             defaults = super().load_configuration(config_name, [], run_mode)
             raise unknown_key(match[1], plain(defaults)) from error
-        except (
-            ValueError,
-            TypeError,
-            OSError,
-        ) as error:  # Hydra's errors for a file or group of the wrong type
+        except (ValueError, TypeError, OSError) as error:  # for a file or group of the wrong type
             raise InputError(f"Cannot compose the config: {error}") from error
 
         with open_dict(config):

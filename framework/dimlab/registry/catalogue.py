@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from dimlab.components.adapters import Adapter
+from dimlab.components.borrowing import Adapter
 from dimlab.components.component import Component
 from dimlab.components.parameters import REQUIRED, parameters_of
 from dimlab.errors import InputError, unknown
+from dimlab.files import explaining
 from dimlab.fitting.preprocess import PREPROCESSORS
 from dimlab.registry.hookspecs import PROJECT
 from dimlab.registry.local import SESSION, class_plugin, file_plugin
@@ -83,21 +84,14 @@ def _added(plugin: Plugin) -> None:
             print(f"dimlab: {problem}", file=sys.stderr)
 
 
-def problems() -> list[str]:
-    """What was wrong with the plugins as they were loaded."""
-    return [problem for plugin in plugins() for problem in plugin.problems]
-
-
 def load_local(paths: Iterable[str | PathLike[str]]) -> None:
     """Add the components of `.py` files. A file that has changed replaces its earlier self."""
     for given in paths:
         path = Path(given).expanduser().resolve()
         if path.suffix != ".py":
             raise InputError(f"plugins takes .py files, as in plugins=[my_method.py], not {str(given)!r}.")
-        try:
+        with explaining(f"Cannot read the plugin {given}", "Check the path."):
             code = path.read_bytes()
-        except OSError as error:
-            raise InputError(f"Cannot read the plugin {given}: {error.strerror}. Check the path.") from error
         taken = {plugin.source.prefix for plugin in plugins()} | {SESSION}
         label = _files[str(path)][1].name if str(path) in _files else path.name
         while str(path) not in _files and Source(label, "", installed=False).prefix in taken:

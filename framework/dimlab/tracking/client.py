@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from dimlab.errors import DimlabError
+from dimlab.errors import DimlabError, InputError
 from dimlab.tracking.location import Location
 
 if TYPE_CHECKING:
@@ -37,6 +37,20 @@ def connect(location: Location) -> "MlflowClient":
         client = MlflowClient(mlflow_uri(location))
         client.search_experiments(max_results=1)
     return client
+
+
+def connect_existing(location: Location) -> "MlflowClient":
+    """`connect`, for a command that must not create a store."""
+    if location.database and not location.database.is_file():
+        raise InputError(
+            f"There is no MLflow store at {location}. Make one with `dimlab run experiment=quickstart`, "
+            "or name another with tracking.uri=sqlite:///FILE."
+        )
+    return connect(location)
+
+
+def experiments_by_name(client: "MlflowClient") -> dict[str, Any]:
+    return {experiment.name: experiment for experiment in every(client.search_experiments)}
 
 
 def every(search: Any, *arguments: Any, **options: Any) -> Iterator[Any]:

@@ -12,7 +12,7 @@ from http.client import HTTPConnection, HTTPException
 from tempfile import TemporaryFile
 
 from dimlab.errors import DimlabError, InputError, unknown
-from dimlab.tracking.client import PRIVATE, connect, explained, mlflow_uri
+from dimlab.tracking.client import PRIVATE, connect_existing, experiments_by_name, explained, mlflow_uri
 from dimlab.tracking.location import Location
 from dimlab.tracking.view import chart_page
 
@@ -23,14 +23,9 @@ _START_SECONDS, _STOP_SECONDS = 120, 10
 
 def chart_pages(location: Location, experiment: str | None) -> dict[str, str]:
     """Each experiment with runs, or the one named, and its page below the server's address. Newest first."""
-    if location.database and not location.database.is_file():
-        raise InputError(
-            f"There is no MLflow store at {location}. Make one with `dimlab run experiment=quickstart`, "
-            "or name another with tracking.uri=sqlite:///FILE."
-        )
-    client = connect(location)
+    client = connect_existing(location)
     with explained(location):
-        found = {each.name: each for each in client.search_experiments()}
+        found = experiments_by_name(client)
         if experiment is not None and experiment not in found:
             raise unknown("experiment", experiment, found)
         latest = {

@@ -2,12 +2,13 @@
 
 import platform
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import entry_points, version
 from math import isfinite
 from typing import Any
 
+from dimlab.config.tree import flatten
 from dimlab.scores.record import to_json
 from dimlab.scores.result import RunResult
 
@@ -28,7 +29,7 @@ def metrics(result: RunResult) -> list[tuple[str, float, int]]:
 def parameters(result: RunResult) -> dict[str, str]:
     names = {key: value for key, value in result.names.items() if key != "run"}
     config = {key: value for key, value in result.config.items() if key != "sources"}
-    return _within_limits(dict(_flatten(config)) | names)
+    return _within_limits(flatten(config) | names)
 
 
 def tags(result: RunResult) -> dict[str, str]:
@@ -52,14 +53,6 @@ def artifacts(result: RunResult, record: bytes) -> dict[str, bytes]:
         per_class = zip(result.classes, result.tally.class_accuracies().tolist(), strict=True)
         texts["per_class.json"] = to_json({name: a for name, a in per_class if isfinite(a)}, indent=2)
     return {RECORD: record} | {name: text.encode() for name, text in texts.items() if text}
-
-
-def _flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in config.items():
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _within_limits(entries: Mapping[str, Any]) -> dict[str, str]:

@@ -6,19 +6,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from dimlab.errors import InputError, unknown
 from dimlab.reading.locate import cache_folder
 from dimlab.scores.record import from_record, to_json
 from dimlab.scores.result import RunResult
-from dimlab.tracking.client import connect, every, explained
+from dimlab.tracking.client import connect_existing, every, experiments_by_name, explained
 from dimlab.tracking.entries import RECORD
 from dimlab.tracking.location import Location, locate
 from dimlab.tracking.settings import Tracking
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
 
 FINGERPRINT = "fingerprint"  # the tag by which a result's MLflow run is found
 
@@ -63,9 +59,9 @@ def attach(location: Location, page: Path, results: Sequence[RunResult]) -> list
 
     It adds no run, and a second page replaces the first.
     """
-    client, found = _existing(location), []
+    client, found = connect_existing(location), []
     with explained(location):
-        experiments = [each.experiment_id for each in every(client.search_experiments)]
+        experiments = [each.experiment_id for each in experiments_by_name(client).values()]
         for result in results:
             query = f"tags.{FINGERPRINT} = '{fingerprint(result)}'"
             for run in client.search_runs(experiments, query, max_results=1):
@@ -77,23 +73,16 @@ def attach(location: Location, page: Path, results: Sequence[RunResult]) -> list
 
 def read_experiment(location: Location, name: str) -> list[RunResult]:
     """The results that dimlab logged there, oldest first. Deleted and unfinished runs are left out."""
-    client, results = _existing(location), []
+    client, results = connect_existing(location), []
     with explained(location), TemporaryDirectory() as folder:
-        experiments = {each.name: each.experiment_id for each in every(client.search_experiments)}
+        experiments = experiments_by_name(client)
         if name not in experiments:
             raise unknown("experiment", name, experiments)
-        for run in every(client.search_runs, [experiments[name]], order_by=["attributes.start_time ASC"]):
+        ids = [experiments[name].experiment_id]
+        for run in every(client.search_runs, ids, order_by=["attributes.start_time ASC"]):
             if "data_digest" in run.data.tags and run.info.status in ("FINISHED", "FAILED"):
                 record = Path(client.download_artifacts(run.info.run_id, RECORD, folder))
                 results.append(from_record(record.read_bytes(), f"The record of run {run.info.run_id}"))
     if not results:
         raise InputError(f"The experiment {name!r} has no run of dimlab's. Add some with `dimlab run`.")
     return results
-
-
-def _existing(location: Location) -> "MlflowClient":
-    if location.database and not location.database.is_file():
-        raise InputError(
-            f"There is no MLflow store at {location}. Name one with tracking.uri=sqlite:///FILE."
-        )
-    return connect(location)

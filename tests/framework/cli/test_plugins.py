@@ -136,7 +136,7 @@ def test_a_bad_plugin_is_named_and_the_rest_works(code, words, monkeypatch, caps
     assert main(["list", "kernels", "--json", write(code)]) == 0
     out, err = capsys.readouterr()
     assert "rbf" in [item["name"] for item in json.loads(out)]
-    installed, local = catalogue.problems()
+    installed, local = (problem for plugin in catalogue.plugins() for problem in plugin.problems)
     assert "acme 1.2" in installed and "mine.py" in local
     assert all(words in problem and problem in err for problem in (installed, local))
 
