@@ -7,6 +7,7 @@ from typing import NoReturn
 from unittest.mock import patch
 
 import numpy as np
+from scipy import sparse
 
 from dimlab.components.dataset import Data, Dataset
 from dimlab.contract.checks import Contract, Unavailable, require
@@ -46,8 +47,9 @@ def loads(loaded: Loaded) -> None:
     """It gives finite rows with a label each, in two classes or more."""
     data = loaded.data
     require(isinstance(data, Data), f"`load` must return `Data(X, y)`, not a {type(data).__name__}.")
+    is_matrix = isinstance(data.X, np.ndarray) or sparse.issparse(data.X)
     require(
-        isinstance(data.X, np.ndarray) and isinstance(data.y, np.ndarray) and data.X.dtype.kind in "fiub",
+        is_matrix and isinstance(data.y, np.ndarray) and data.X.dtype.kind in "fiub",
         "X and y must be arrays, and X of numbers: `Data(np.asarray(X, dtype=float), np.asarray(y))`.",
     )
     data.validate()

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -20,7 +21,7 @@ from dimlab.models.model import Examples, Model
 from dimlab.models.stages import Origin, Stage
 from dimlab.models.values import NotPlain, Reader, Writer, as_reloaded
 from dimlab.notes import collect_notes
-from dimlab.numerics.rows import Array
+from dimlab.numerics.rows import Array, Rows, is_lazy
 from dimlab.scores.record import to_json
 
 VERSION = 1  # a new kind, or a new field with a default, needs no new version; a change of meaning does
@@ -127,6 +128,8 @@ def _stage_entry(role: str, stage: Stage, writer: Writer) -> dict[str, Any]:
         except NotPlain:
             if origin is None:
                 raise
+            if is_lazy(origin.rows):
+                origin = replace(origin, rows=Rows(origin.rows).X)
             entry = {"refit": {name: writer.write(getattr(origin, name)) for name in _REFIT}}
         else:
             entry = {"state": writer.write(stage.function)}

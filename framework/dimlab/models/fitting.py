@@ -15,7 +15,7 @@ from dimlab.models.stages import Origin, Stage, probes_among
 from dimlab.models.values import as_reloaded
 from dimlab.notes import note
 from dimlab.numerics.maps import Chained
-from dimlab.numerics.rows import Array, TrainingSet
+from dimlab.numerics.rows import Array, TrainingSet, is_lazy, selected
 from dimlab.numerics.sharing import Workspace
 from dimlab.plan.batches import plan_runs
 from dimlab.plan.run import Run
@@ -29,14 +29,15 @@ MAP_PROBES, RULE_PROBES = 32, 1024  # a label tells less than a row of coordinat
 def fit_pipeline(data: Data, rows: Array, pipeline: Pipeline, dim: int, seed: int = 0) -> Model:
     """The pipeline, fitted on these positions of `data`, with `dim` axes or as many as it has."""
     classes, labels = np.unique(data.labels[rows], return_inverse=True)
-    train = TrainingSet(data.X[rows], labels)
+    train, intake = TrainingSet(selected(data.X, rows), labels), Intake.of(data)
     with train.workspace:
         features = pipeline.preprocess.fitted(data, train)
-        if data.kind == "table" and not data.categories and not data.has_gaps:
+        if intake.gaps and not data.categories and not data.has_gaps:
             features = Chained(encoding(train, ()), features)  # new rows may have gaps all the same
     preprocess = Stage(as_reloaded(features))
 
-    origin = Origin(pipeline.reducer, np.ascontiguousarray(preprocess(train.X)), labels, seed, int(dim))
+    X = preprocess(train.stored)
+    origin = Origin(pipeline.reducer, X if is_lazy(X) else np.ascontiguousarray(X), labels, seed, int(dim))
     embedding = origin.embedding()
     reducer = Stage(as_reloaded(embedding.map), origin, probes_among(origin.rows, MAP_PROBES))
     points = np.ascontiguousarray(embedding.finish(embedding.coordinates), dtype=float)
@@ -54,7 +55,7 @@ def fit_pipeline(data: Data, rows: Array, pipeline: Pipeline, dim: int, seed: in
         "chosen": dict(pipeline.chosen),
     }
     return Model(
-        Intake.of(data),
+        intake,
         preprocess,
         reducer,
         embedding.unit_rows,

@@ -8,23 +8,22 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from dimlab.components.dataset import Data
 from dimlab.errors import InputError
-from dimlab.numerics.rows import Array, blocks
+from dimlab.numerics.rows import Array, Rows, blocks, is_lazy
 from dimlab.reading.dispatch import new_rows, reader_for
-from dimlab.reading.tables import TableOptions
-from dimlab.reading.tables.cells import Column
-from dimlab.reading.tables.sheet import Sheet
+from dimlab.reading.tables.rows import new_frame_rows, table_recipe
 
-Chunk = tuple[Sequence[Any], Array]  # a name for each input, and its row
+Chunk = tuple[Sequence[Any], Any]  # a name for each input, and its row, which may be sparse
 
 
 @dataclass(frozen=True)
 class Intake:
     """
     width: the number of values in a row.
-    gaps: whether a value may be missing.
+    gaps: whether a value may be missing, as in a table that is not sparse.
     recipe: as in `Data`.
     """
 
@@ -35,25 +34,33 @@ class Intake:
     @classmethod
     def of(cls, data: Data) -> Self:
         width = data.X.shape[1]
-        recipe = dict(data.recipe) or _table_recipe(width, data.feature_names, data.categories)
-        return cls(width, data.kind == "table", recipe)
+        recipe = dict(data.recipe) or table_recipe(width, data.feature_names, data.categories)
+        return cls(width, data.kind == "table" and not sparse.issparse(data.X), recipe)
 
     def chunks(self, inputs: Any) -> Iterator[Chunk]:
-        """From an array, a data frame, a path, or a list of paths."""
+        """From a dense or sparse matrix, a data frame, a path, or a list of paths."""
         for names, rows in self._read(inputs):
             if rows.ndim != 2 or rows.shape[1] != self.width:
                 raise InputError(
                     f"X has shape {rows.shape}, but the model takes rows of {self.width} values. "
                     "Give a row per sample, or the paths of files."
                 )
-            for part in blocks(len(rows), self.width):
-                wrong = np.isinf(rows[part]) if self.gaps else ~np.isfinite(rows[part])
-                if wrong.any():
+            for part in blocks(len(names), self.width):
+                chunk = Rows(rows[part] if sparse.issparse(rows) else np.asarray(rows[part])).stored
+                if len(wrong := self._unusable(chunk)):
                     raise InputError(
-                        f"Input {names[part][int(wrong.any(axis=1).argmax())]} has NaN or infinity. "
+                        f"Input {names[part][int(wrong[0])]} has NaN or infinity. "
                         "Remove it or fill in the values."
                     )
-                yield names[part], rows[part]
+                yield names[part], chunk
+
+    def _unusable(self, rows: Any) -> Array:
+        """The positions of rows with a value that the model cannot take."""
+        values = rows.data if sparse.issparse(rows) else rows
+        wrong = np.isinf(values) if self.gaps else ~np.isfinite(values)
+        return np.asarray(
+            rows.tocoo().row[wrong] if sparse.issparse(rows) else wrong.any(axis=1).nonzero()[0]
+        )
 
     def _read(self, inputs: Any) -> Iterator[Chunk]:
         listed = inputs if isinstance(inputs, list | tuple) and inputs else [inputs]
@@ -64,7 +71,10 @@ class Intake:
                 for names, rows in new_rows(path, self._recipe_for(reader)):
                     yield [_full_name(path, reader, name) for name in names], rows
         elif isinstance(inputs, pd.DataFrame):
-            yield inputs.index, self._frame_rows(inputs)
+            recipe = self.recipe if self.recipe["reader"] == "table" else table_recipe(self.width)
+            yield inputs.index, new_frame_rows(inputs, recipe)
+        elif is_lazy(inputs):
+            yield range(inputs.shape[0]), sparse.csr_array(inputs) if sparse.issparse(inputs) else inputs
         else:
             try:
                 rows = np.asarray(inputs, dtype=float)
@@ -76,41 +86,11 @@ class Intake:
         """Rows of plain numbers may come as a table or as an array, whichever the training rows were."""
         recipe = self.recipe
         if reader == "table" and recipe["reader"] == "arrays" and recipe["form"] != "images":
-            return _table_recipe(self.width, None, {})
+            return table_recipe(self.width)
         if reader == "arrays" and recipe["reader"] == "table" and not recipe["categories"]:
             matrix = {"reader": "arrays", "features": "", "form": "matrix", "shape": [self.width]}
             return matrix | {"white": 1, "crop": None, "size": None}
         return recipe
-
-    def _frame_rows(self, frame: pd.DataFrame) -> Array:
-        recipe = self.recipe if self.recipe["reader"] == "table" else _table_recipe(self.width, None, {})
-        sheet, positions = Sheet("X", frame, list(map(str, frame.columns))), list(range(frame.shape[1]))
-        names = [recipe["header"][at] for at in recipe["features"]] if recipe["header"] else sheet.header
-        if names and names != sheet.header:
-            if lacking := [name for name in names if len(sheet.named(name)) != 1]:
-                raise InputError(f"X lacks, or repeats, the columns {', '.join(map(repr, lacking[:20]))}.")
-            positions = [sheet.named(name)[0] for name in names]
-        rows = np.empty((len(frame), len(positions)))
-        options = TableOptions(missing=recipe["missing"], letter_case=recipe["letter_case"])
-        for at, position in enumerate(positions if len(frame) else ()):
-            column, categories = Column(sheet, position, options), recipe["categories"].get(str(at))
-            rows[:, at] = column.numbers() if categories is None else column.codes(tuple(categories))
-        return rows
-
-
-def _table_recipe(width: int, names: Sequence[str] | None, categories: Any) -> dict[str, Any]:
-    """For rows that came from no file."""
-    return {
-        "reader": "table",
-        "header": names and list(names),
-        "width": width,
-        "label": None,
-        "features": list(range(width)),
-        "decimal": None,
-        "missing": None,
-        "letter_case": "match",
-        "categories": {str(at): list(known) for at, known in categories.items()},
-    }
 
 
 def _full_name(path: Path, reader: str, name: str) -> str:

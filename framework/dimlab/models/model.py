@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from dimlab.components.parameters import Count, Parameter
 from dimlab.errors import InputError
@@ -27,7 +28,7 @@ class Examples(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Its methods take an array like the training rows, a data frame, a path, or a list of paths.
+    """Its methods take a matrix like the training rows, a data frame, a path, or a list of paths.
 
     classes: the labels that it can give.
     about: what it was fitted on, and what was chosen.
@@ -89,6 +90,7 @@ class Model:
     def _embedded(self, X: Any) -> Iterator[Chunk]:
         for names, rows in self.intake.chunks(X):
             points = self.reducer(self.preprocess(rows))
+            points = points.toarray() if sparse.issparse(points) else points  # as under reducer=none
             if (lost := ~np.isfinite(points).all(axis=1)).any():
                 raise InputError(
                     f"Input {names[int(lost.argmax())]} gets no finite coordinates. Check its values."

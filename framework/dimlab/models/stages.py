@@ -12,6 +12,7 @@ from dimlab.components.classifier import Classifier
 from dimlab.components.reducer import Reducer
 from dimlab.models.values import as_reloaded
 from dimlab.numerics.embedding import Embedding
+from dimlab.numerics.maps import Unchanged
 from dimlab.numerics.rows import Array, Rows, TrainingSet
 
 
@@ -20,7 +21,7 @@ class Origin:
     """All that a stage was fitted from. `count` is the number of axes that a reducer was asked for."""
 
     component: Any
-    rows: Array
+    rows: Any  # as `Rows` takes them
     labels: Array
     seed: int
     count: int = 0
@@ -58,14 +59,16 @@ class Stage:
     origin: Origin | None = None
     probes: Array | None = None  # inputs on which a loaded copy must agree with it
 
-    def __call__(self, X: Array) -> Array:
+    def __call__(self, X: Any) -> Any:
         rows = Rows(X)
+        if isinstance(self.function, Unchanged):  # so that sparse rows stay sparse
+            return rows.stored
         with rows.workspace:
             return np.asarray(self.function(rows))
 
 
-def probes_among(rows: Array, count: int) -> Array:
+def probes_among(X: Any, count: int) -> Array:
     """Points between pairs of rows, where two fits that agree on the rows themselves can still differ."""
-    rng = np.random.default_rng(0)
-    first, second = rng.integers(len(rows), size=(2, count))
-    return np.asarray(rows[first] + rng.uniform(0, 0.5, (count, 1)) * (rows[second] - rows[first]))
+    rng, rows = np.random.default_rng(0), Rows(X)
+    first, second = (rows.block(at).X for at in rng.integers(len(rows), size=(2, count)))
+    return np.asarray(first + rng.uniform(0, 0.5, (count, 1)) * (second - first))

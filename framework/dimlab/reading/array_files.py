@@ -64,6 +64,11 @@ class Stored:
             return np.asarray(values.toarray() if scipy.sparse.issparse(values) else values)
 
 
+def dense_if_small(matrix: Any) -> Any:
+    """A sparse matrix as it is if it is large, and otherwise as an array."""
+    return matrix if math.prod(matrix.shape) >= LARGE else matrix.toarray()
+
+
 def is_array_file(path: Path) -> bool:
     """Whether the name is that of a format read here."""
     known = path.suffix.lower() in (".npy", ".npz", ".mat", *_HDF5)

@@ -125,7 +125,7 @@ def _with_labels(features: Stored, labels: Stored, samples: str | None, recipe: 
         )
     last = fits == ["columns"]
     if (values := features.left_as_stored()) is not None:
-        values = values.T if last else values
+        values = _samples_first(values, last)
     else:
         values = _samples_first(_numbers(features, as_stored=bool(recipe["size"] or recipe["crop"])), last)
     notes = (f"The samples lie along the last axis of {features}.",) if last and not samples else ()
@@ -144,6 +144,8 @@ def _numbers(stored: Stored, *, as_stored: bool = False) -> Array:
 
 def _samples_first(values: Array, last: bool) -> Array:
     """As (samples, features), or (samples, rows, columns) with any colours at the end."""
+    if values.ndim == 2:  # perhaps sparse
+        return values.T if last else values
     values = values[:, None] if values.ndim == 1 else np.moveaxis(values, -1 if last else 0, 0)
     if values.ndim == 4 and values.shape[1] in (1, 3) and values.shape[3] not in (1, 3, 4):
         values = np.moveaxis(values, 1, 3)
@@ -238,11 +240,13 @@ def _scene(parts: list[_Part], name: str) -> Data:
     )
 
 
-def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str], Array]]:
+def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str], Any]]:
     """Chunks of rows made as in training. Each is named by its position, or a pixel by `row:column`."""
     arrays = arrays_in(path)
     features = arrays.get(recipe["features"]) or features_among(arrays, path, None)
-    values, shape = _numbers(features, as_stored=True), tuple(recipe["shape"])
+    shape = tuple(recipe["shape"])
+    if recipe["form"] == "images" or (values := features.left_as_stored()) is None:
+        values = _numbers(features, as_stored=True)
     if recipe["form"] == "scene" and values.ndim == 3:
         for cube in (values, np.moveaxis(values, 0, 2))[:: -1 if recipe["bands_first"] else 1]:
             if cube.shape[2:] == shape:
@@ -260,9 +264,16 @@ def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str],
     for samples in ways:
         labelled = column is not None and samples.shape[1:] == (shape[0] + 1,)
         if labelled or samples.shape[1:] == shape:
+            kept = np.delete(np.arange(shape[0] + 1), column or 0) if labelled else slice(None)
+            positions = range(samples.shape[0])
+            if sparse.issparse(samples):
+                yield list(map(str, positions)), sparse.csr_array(samples)[:, kept]
+                return
             for block in blocks(len(samples), samples[0].size):
-                chunk = np.delete(samples[block], column or 0, axis=1) if labelled else samples[block]
-                yield list(map(str, range(len(samples))[block])), stack_rows(chunk, recipe)
+                yield (
+                    list(map(str, positions[block])),
+                    stack_rows(np.asarray(samples[block])[:, kept], recipe),
+                )
             return
     raise InputError(
         f"{features} has the shape {features.shape}, but the model was trained on samples of shape {shape}. "

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from dimlab.errors import InputError
-from dimlab.numerics.rows import Array
 from dimlab.reading import arrays, folders, tables
 
 Reader = Literal["table", "images", "arrays"]
@@ -20,7 +19,7 @@ def reader_for(path: Path) -> Reader:
     return "images" if path.is_dir() or folders.holds_images(path) else "table"
 
 
-def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str], Array]]:
+def new_rows(path: Path, recipe: Mapping[str, Any]) -> Iterator[tuple[list[str], Any]]:
     """Chunks of (a name for each input, rows) from an unlabelled file, made as `Data.recipe` says."""
     reader, trained = reader_for(path), recipe.get("reader")
     if trained == "arrays" and reader == "images" and recipe["form"] == "images":

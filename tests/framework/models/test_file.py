@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.decomposition import PCA
 
 import dimlab
@@ -117,9 +118,10 @@ class Foreign(Reducer):
         return Embedding(train.X @ weights, Opaque(lambda X: X @ weights))
 
 
-def test_other_state_is_refitted_and_checked(monkeypatch):
+@pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
+def test_other_state_is_refitted_and_checked(monkeypatch, stored):
     monkeypatch.setitem(entries("reducer"), "foreign", Entry("foreign", Foreign, "acme"))
-    model = dimlab.fit(X, y, "foreign", dims=2, seed=3)
+    model = dimlab.fit(stored(X), y, "foreign", dims=2, seed=3)
     np.testing.assert_array_equal(reloaded(reloaded(model)).embed(NEW), model.embed(NEW))
     assert contains_training_rows(model)
     monkeypatch.setattr(Foreign, "factor", 1.001)

@@ -10,39 +10,23 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from dimlab.errors import InputError
 from dimlab.numerics.memory import require_readable
 from dimlab.reading.tables.cells import decimal_mark, plain
 from dimlab.reading.tables.layout import HEAD_ROWS, find_layout
 from dimlab.reading.tables.options import TableOptions
-from dimlab.reading.tables.sheet import Sheet
+from dimlab.reading.tables.sheet import Sheet, SparseSheet
 from dimlab.reading.tables.text import open_bytes, open_text, read_delimited, survey
 
 _EXCEL, _PARQUET = (".xlsx", ".xlsm", ".xls"), (".parquet", ".pq")
-_TEXT = ".csv .tsv .tab .txt .data .dat .arff .libsvm .svm .svmlight .train .test .trn .tst .tra .tes"
 _LIBSVM_ROW = re.compile(r"[+-]?[\d.]+(\s+qid:\d+)?(\s+\d+:[-+\d.eE]+)+\s*(#.*)?")
 _APPLY = {
     "delimited text": ("header", "skip_rows", "delimiter", "encoding"),
     "a workbook": ("header", "skip_rows", "sheet"),
     "ARFF": ("encoding",),
 }
-
-
-def is_table(path: Path) -> bool:
-    """Whether the file has a table's extension, or begins as plain text of several columns."""
-    if not path.is_file():
-        return False
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in (*_EXCEL, *_PARQUET, *_TEXT.split()):
-        return True
-    try:
-        with open_bytes(path) as file:
-            start = file.read(4096)
-    except (OSError, EOFError, zlib.error):
-        return False
-    other = suffix == ".hdr" or re.match(rb"P[1-6]\s|\s*\[Phoenix", start)
-    return not other and b"\0" not in start and bool(re.search(rb"\d[,;\t ]", start))
 
 
 def read_sheets(
@@ -178,8 +162,14 @@ def _read_libsvm(path: Path, expected: Collection[str]) -> Sheet:
     known = [int(name) for name in expected if name.isdecimal()]
     first = 0 if 0 in known or (rows.indices == 0).any() else 1
     end = max(rows.shape[1], max(known, default=0) + 1)
-    require_readable(path.name, len(labels) * end)
+    require_readable(path.name, 32 * end)  # what the columns' names take
     rows.resize(len(labels), end)
-    cells = pd.DataFrame(np.column_stack([labels, rows[:, first:].toarray()]), copy=False)
-    cells.index += 1
-    return Sheet(path.name, cells, ["label", *map(str, range(first, end))], label=0)
+    sheet = SparseSheet(
+        path.name,
+        pd.DataFrame(labels, pd.RangeIndex(1, len(labels) + 1)),
+        ["label", *map(str, range(first, end))],
+        label=0,
+        matrix=sparse.hstack([sparse.csr_array(labels[:, None]), rows[:, first:]], format="csr"),
+    )
+    # Gaps are filled, and infinities refused, cell by cell.
+    return sheet if np.isfinite(sheet.matrix.data).all() else sheet.filled()

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from dimlab.errors import InputError
+from dimlab.numerics.memory import require_readable
 
 
 @dataclass(eq=False)
@@ -36,6 +38,10 @@ class Sheet:
         while width and not self.name(width - 1) and self.columns[width - 1].isna().all():
             width -= 1
         return width
+
+    def filled(self) -> "Sheet":
+        """The sheet with every column in `cells`."""
+        return self
 
     def name(self, position: int) -> str:
         return self.header[position] if self.header else ""
@@ -77,3 +83,19 @@ class Sheet:
         else:
             advice = "The table has no header: give a position, or set dataset.header=true."
         raise InputError(f"{self.source}: dataset.{option}={given} does not name one column. {advice}")
+
+
+@dataclass(eq=False, kw_only=True)
+class SparseSheet(Sheet):
+    """Every column is in the sparse `matrix`. Only the first, which is the label, is in `cells` too."""
+
+    matrix: Any
+
+    @cached_property
+    def width(self) -> int:
+        return int(self.matrix.shape[1])
+
+    def filled(self) -> Sheet:
+        require_readable(self.source, len(self.cells) * self.width)
+        cells = pd.DataFrame(self.matrix.toarray(), self.cells.index, copy=False)
+        return Sheet(self.source, cells, self.header, label=self.label)
