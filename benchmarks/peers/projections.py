@@ -38,8 +38,8 @@ def kernel(method):
         rank, order = min(rank, len(X) - 1), order - 1
         factor = np.tril(factor[:, :rank])
         F, pivots = factor[np.argsort(order)], order[:rank]
-        if rank < len(X) / 2:
-            # The ridge depends on the rank, so a kernel of low rank is cut where `matrix_rank` cuts it.
+        if rank < 0.99 * len(X):
+            # The ridge depends on the rank, so a singular kernel matrix is cut where `matrix_rank` cuts it.
             values, turn = eigh(F.T @ F)
             turn = turn[:, values > len(X) * np.finfo(float).eps * values[-1]]
             axes = turn @ method(F @ turn, y, task, top)
