@@ -40,11 +40,10 @@ from dimlab.numerics.copies import canonical_rank
 from dimlab.numerics.distances import (
     centred_products,
     inner_products,
+    lower_distances,
     mean_row,
-    median_squared_distance,
     squared_distances,
     squared_lengths,
-    typical,
 )
 from dimlab.numerics.eigen import Eigenpairs, tied_with_next, top_eigen
 from dimlab.numerics.embedding import Embedding
@@ -67,8 +66,9 @@ from dimlab.numerics.graphs import (
 from dimlab.numerics.kernel_fisher import kernel_fisher
 from dimlab.numerics.landmarks import landmark_column_span, landmarks
 from dimlab.numerics.maps import Centred, Features, KernelValues, Map, Unchanged, mix
+from dimlab.numerics.medians import median_squared_distance, typical
 from dimlab.numerics.memory import require_readable, require_square
-from dimlab.numerics.moments import Products, column_variances
+from dimlab.numerics.moments import Products, column_variances, total_variance
 from dimlab.numerics.nearest import nearest_by_dimension
 from dimlab.numerics.neighbours import Neighbours, nearest_training_rows, neighbours
 from dimlab.numerics.objective import Objective, scatter
@@ -94,6 +94,7 @@ from dimlab.numerics.span import (
     standardising,
 )
 from dimlab.numerics.sparse_eigen import bottom_eigen, bottom_singular
+from dimlab.numerics.symmetric import Symmetric
 from dimlab.numerics.threads import in_blocks
 from dimlab.numerics.walks import cluster_embedding, walk_embedding, weighted_kernel_embedding
 from dimlab.registry.hookspecs import hookimpl
@@ -146,6 +147,7 @@ __all__ = [
     "Selection",
     "Span",
     "Steps",
+    "Symmetric",
     "TrainingSet",
     "Unchanged",
     "added_ridge",
@@ -191,6 +193,7 @@ __all__ = [
     "linear_span",
     "local_grams",
     "local_scales",
+    "lower_distances",
     "mean_row",
     "median_squared_distance",
     "metric_steps",
@@ -218,6 +221,7 @@ __all__ = [
     "tied_with_next",
     "top_eigen",
     "total_scatter",
+    "total_variance",
     "tuned",
     "typical",
     "undirected",

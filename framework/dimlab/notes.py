@@ -1,8 +1,6 @@
 """Remarks about a fit: a warning for a Python caller, a note in the summary for a sweep."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 
 from dimlab.errors import DimlabWarning
@@ -19,12 +17,13 @@ def note(message: str) -> None:
         notes.append(message)
 
 
-@contextmanager
-def collect_notes() -> Iterator[list[str]]:
+class collect_notes:
     """Gather the notes made inside the block, in place of warning."""
-    notes: list[str] = []
-    token = _collected.set(notes)
-    try:
-        yield notes
-    finally:
-        _collected.reset(token)
+
+    def __enter__(self) -> list[str]:
+        notes: list[str] = []
+        self._token = _collected.set(notes)
+        return notes
+
+    def __exit__(self, *_: object) -> None:
+        _collected.reset(self._token)

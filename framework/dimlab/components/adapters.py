@@ -11,8 +11,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import get_tags
 
-from dimlab.components.borrowing import Adapter as Adapter
-from dimlab.components.borrowing import seeded
+from dimlab.components.borrowing import Adapter, seeded
 from dimlab.components.classifier import Classifier, Rule
 from dimlab.components.component import Component
 from dimlab.components.direct import DirectEmbedding

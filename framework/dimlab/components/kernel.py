@@ -13,6 +13,7 @@ from dimlab.components.faults import fault
 from dimlab.components.parameters import Positive, tuned
 from dimlab.errors import InputError, NotApplicable
 from dimlab.numerics.rows import Array, Rows
+from dimlab.numerics.symmetric import Symmetric
 
 
 class Kernel(Component, ABC):
@@ -46,6 +47,10 @@ class Kernel(Component, ABC):
                     raise fault(self, "gave NaN or infinity.")
                 raise NotApplicable(f"{self!r} gives infinity or NaN on these rows. {self.advice(train)}")
         return values
+
+    def lower_half(self, train: Rows) -> Symmetric:
+        """The `values` among the training rows, for centring."""
+        return Symmetric(self.values(train, train, centring=True))
 
     def advice(self, train: Rows) -> str:
         """What to try when this kernel is useless on `train`."""

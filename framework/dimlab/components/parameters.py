@@ -68,6 +68,8 @@ class Parameter:
     default: Any
     doc: str
     search: tuple[Any, ...] = ()  # what `tune=full` tries
+    # The last plain value that was accepted. Checking it again would be a tenth of a small fit.
+    _passed: list[Any] = field(default_factory=lambda: [object()], init=False, repr=False, compare=False)
 
     @property
     def accepted(self) -> str:
@@ -75,8 +77,12 @@ class Parameter:
         return _describe(self.annotation)
 
     def check(self, value: Any, owner: str) -> None:
+        if value is self._passed[0]:
+            return
         if not _matches(value, self.annotation):
             raise InputError(f"{owner}: {self.name} must be {self.accepted}, not {value!r}.")
+        if isinstance(value, int | float | str | None):
+            self._passed[0] = value
 
 
 def parameters_of(cls: type, *, importing: bool = False) -> Mapping[str, Parameter]:

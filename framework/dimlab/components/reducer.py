@@ -1,8 +1,10 @@
 """The base of reducers: it turns one method, `embed`, into a scikit-learn transformer."""
 
+import math
 from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from dataclasses import field, replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,13 +18,8 @@ from dimlab.components.parameters import Count
 from dimlab.errors import NotApplicable
 from dimlab.notes import note
 from dimlab.numerics.embedding import Embedding
-from dimlab.numerics.rows import Array, Rows, TrainingSet
+from dimlab.numerics.rows import Array, Rows, TrainingSet, numbered, sum_of_squares
 from dimlab.numerics.threads import quiet_blas
-
-
-def _is_finite(X: Array) -> bool:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return bool(np.isfinite((X @ np.ones(X.shape[1])).sum()))
 
 
 class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC):  # type: ignore[misc]
@@ -93,7 +90,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
 
     def _checked(self, X: Any, **options: Any) -> Any:
         is_plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2
-        if is_plain and X.size > X.shape[1] > 0 and _is_finite(X):
+        if is_plain and X.size > X.shape[1] > 0 and math.isfinite(sum_of_squares(X)):
             # scikit-learn's checks would find nothing, and take longer than a small fit.
             if options.get("reset", True):
                 self.__dict__.pop("feature_names_in_", None)
@@ -116,7 +113,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
         elif y is not None and np.asarray(y).shape == rows.shape[:1]:
             # As in a sweep, the labels are there for a method that reads them without saying so.
             labels = np.asarray(y).astype(str) if np.asarray(y).dtype == object else np.asarray(y)
-        train = TrainingSet(rows, None if labels is None else np.unique(labels, return_inverse=True)[1])
+        train = TrainingSet(rows, None if labels is None else partial(numbered, labels))
         # BLAS threads slow a small fit down, and a tiny one never starts them.
         is_small = len(train) <= 1000 and 2000 < len(train) * train.n_features <= 10**6
         with train.workspace, quiet_blas() if is_small else nullcontext():

@@ -10,7 +10,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 
-from dimlab.components.adapters import Adapter, EstimatorReducer
+from dimlab.components.adapters import EstimatorReducer
+from dimlab.components.borrowing import Adapter
 from dimlab.components.linear import LinearEmbedding
 from dimlab.components.reducer import Reducer
 from dimlab.contract.checks import (

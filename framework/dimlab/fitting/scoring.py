@@ -13,7 +13,7 @@ from dimlab.fitting.curves import Curve, Fold, predict_curve, prepare, requested
 from dimlab.fitting.search import Pipeline
 from dimlab.fitting.unloaded import Unloaded
 from dimlab.notes import collect_notes
-from dimlab.numerics.sharing import Workspace, measure
+from dimlab.numerics.sharing import Cost, Workspace
 from dimlab.plan.run import Run
 from dimlab.registry.catalogue import sources_in
 from dimlab.registry.plugin import explain
@@ -84,7 +84,7 @@ def _suspects(run: Run) -> str:
 
 
 def _score(run: Run, folds: _Folds) -> tuple[SplitScore, str]:
-    with measure() as cost:
+    with Cost() as cost:
         choice, curve = _chosen_curve(run, folds)
         chosen = min(int(np.searchsorted(curve.dims, choice.dim)), len(curve.dims) - 1)
         extras = choice.pipeline.classifier.extra_scores(*curve.rows_at(chosen))

@@ -70,36 +70,53 @@ def clustered(starts: Array, ends: Array, seeds: Array) -> Array:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def band_product(matrix: Array, vectors: Array, start: int, stop: int, squaring: bool) -> Array:
-    """What rows `start` to `stop` of a symmetric matrix's lower triangle add to four `vectors @ matrix`."""
-    out = np.zeros_like(vectors)
-    v0, v1, v2, v3, o0, o1, o2, o3 = (
-        vectors[0],
-        vectors[1],
-        vectors[2],
-        vectors[3],
-        out[0],
-        out[1],
-        out[2],
-        out[3],
-    )
-    for i in range(start, stop, 2):
-        k = min(i + 1, stop - 1)  # two rows a pass; a last one stands in for its missing partner
-        first, second, paired = matrix[i], matrix[k], float(k - i)
-        x0, x1, x2, x3 = v0[i], v1[i], v2[i], v3[i]
-        y0, y1, y2, y3 = paired * v0[k], paired * v1[k], paired * v2[k], paired * v3[k]
-        s0 = s1 = s2 = s3 = t0 = t1 = t2 = t3 = 0.0
-        for j in range(np.uint64(i)):
-            a, b = (first[j] ** 2, second[j] ** 2) if squaring else (first[j], second[j])
-            s0, s1, s2, s3 = s0 + a * v0[j], s1 + a * v1[j], s2 + a * v2[j], s3 + a * v3[j]
-            t0, t1, t2, t3 = t0 + b * v0[j], t1 + b * v1[j], t2 + b * v2[j], t3 + b * v3[j]
-            o0[j] += a * x0 + b * y0
-            o1[j] += a * x1 + b * y1
-            o2[j] += a * x2 + b * y2
-            o3[j] += a * x3 + b * y3
-        power = 2 if squaring else 1
-        own, link, other = first[i] ** power, second[i] ** power, second[k] ** power
-        for lane, (s, t) in enumerate(((s0, t0), (s1, t1), (s2, t2), (s3, t3))):
-            out[lane, i] += s + own * vectors[lane, i] + paired * link * vectors[lane, k]
-            out[lane, k] += paired * (t + link * vectors[lane, i] + other * vectors[lane, k])
-    return out
+def add_band_product(band: Array, start: int, vectors: Array, squaring: bool, total: Array) -> None:
+    """Add to `vectors @ matrix` the part of a symmetric matrix's lower half in the rows from `start` on."""
+    in_fours = len(band) // 4 * 4
+    for i in range(0, in_fours, 4):
+        first, second, third, fourth, at = band[i], band[i + 1], band[i + 2], band[i + 3], start + i
+        for lane in range(len(vectors)):
+            v, out = vectors[lane], total[lane]
+            w, x, y, z = v[at], v[at + 1], v[at + 2], v[at + 3]
+            p = q = r = s = 0.0
+            for j in range(np.uint64(at)):
+                a, b, c, d = first[j], second[j], third[j], fourth[j]
+                if squaring:
+                    a, b, c, d = a * a, b * b, c * c, d * d
+                p, q, r, s = p + a * v[j], q + b * v[j], r + c * v[j], s + d * v[j]
+                out[j] += a * w + b * x + c * y + d * z
+            for row, along in enumerate((p, q, r, s)):
+                out[at + row] += along
+    for i in range(len(band)):  # what is left: beside the diagonal, and the last few rows
+        for j in range(start + i // 4 * 4 if i < in_fours else 0, start + i + 1):
+            entry = band[i, j] ** 2 if squaring else band[i, j]
+            for lane in range(len(vectors)):
+                total[lane, start + i] += entry * vectors[lane, j]
+                if j < start + i:
+                    total[lane, j] += entry * vectors[lane, start + i]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def substitute(
+    starts: Array, rows: Array, values: Array, diagonal: Array, x: Array, backwards: bool, transposed: bool
+) -> None:
+    """Solve a triangular system, given by its CSC arrays, for the four columns of `x` in place."""
+    for step in range(len(x)):
+        j = len(x) - 1 - step if backwards else step
+        a, b, c, d, scale = x[j, 0], x[j, 1], x[j, 2], x[j, 3], 1 / diagonal[j]
+        if transposed:
+            x[j] = 0  # so that the diagonal entry adds nothing
+            for entry in range(starts[j], starts[j + 1]):
+                i, v = rows[entry], values[entry]
+                a, b, c, d = a - v * x[i, 0], b - v * x[i, 1], c - v * x[i, 2], d - v * x[i, 3]
+        a, b, c, d = a * scale, b * scale, c * scale, d * scale
+        if not transposed:
+            for entry in range(starts[j], starts[j + 1]):
+                i, v = rows[entry], values[entry]
+                x[i, 0], x[i, 1], x[i, 2], x[i, 3] = (
+                    x[i, 0] - v * a,
+                    x[i, 1] - v * b,
+                    x[i, 2] - v * c,
+                    x[i, 3] - v * d,
+                )
+        x[j, 0], x[j, 1], x[j, 2], x[j, 3] = a, b, c, d

@@ -51,4 +51,4 @@ def distinct_positions(train: Rows) -> tuple[Array, Array]:
 def distinct_rows(train: TrainingSet) -> TrainingSet:
     """One of each set of equal rows, in canonical order. Copies that differ in class take the first class."""
     rows = train.subset(distinct_positions(train)[0])
-    return _InOrder(rows.X, rows.labels if rows.has_labels else None, rows.workspace)
+    return _InOrder(rows.X, rows._labels, rows.workspace)

@@ -3,11 +3,13 @@
 import numpy as np
 
 from dimlab.numerics.memory import require_square
-from dimlab.numerics.rows import Array, Rows
+from dimlab.numerics.rows import Array, Rows, blocks, minus
 from dimlab.numerics.sharing import shared
-from dimlab.numerics.threads import in_blocks
+from dimlab.numerics.symmetric import WORTH_COMPILING, Filling, Symmetric, band_products, mirrored
+from dimlab.numerics.threads import in_threads
 
 SMALL_SET = 1000
+_NARROW = 64  # features
 
 
 def central_point(X: Array) -> Array:
@@ -33,10 +35,19 @@ def mean_row(train: Rows) -> Array:
     return np.asarray(np.ones(len(train)) @ (train.stored if train.is_sparse else train.X) / len(train))
 
 
+def is_near_origin(train: Rows) -> bool:
+    """Whether the rows are in memory, and a few of them suggest that centring late loses only a few digits."""
+    if train.is_lazy:
+        return False
+    mean = mean_row(train)
+    offsets = train.X[:: -(-len(train) // 3)] - mean
+    return bool(mean @ mean < 1e3 * np.vecdot(offsets, offsets).min())
+
+
 @shared
 def centred(rows: Rows, train: Rows) -> Array:
     """`rows` less the mean of `train`."""
-    return np.asarray(rows.X - mean_row(train))
+    return minus(rows.X, mean_row(train))
 
 
 @shared
@@ -70,25 +81,54 @@ def squared_distances(rows: Rows, train: Rows) -> Array:
     """|x - y|^2 for each x of `rows` and y of `train`."""
     if rows is train:
         require_square(len(train), copies=3)
-    (X, x_lengths), (Y, y_lengths) = shifted(rows, train), shifted(train, train)
-    if X.shape[1] <= 64:  # one product of [-2x, |x|^2, 1] and [y, 1, |y|^2] is cheaper than further passes
-        left = np.column_stack([-2 * X, x_lengths, np.ones(len(X))])
-        distances: Array = left @ np.column_stack([Y, np.ones(len(Y)), y_lengths]).T
-        np.abs(distances, out=distances)
-    else:
-        distances = X @ Y.T
-
-        def finish(part: slice) -> None:
-            block = distances[part]
-            block *= -2
-            block += x_lengths[part, None]
-            block += y_lengths
-            np.abs(block, out=block)
-
-        in_blocks(finish, distances)
-    if rows is train:
-        np.fill_diagonal(distances, 0)
+    fill = _distance_filling(rows, train)
+    if rows is train and len(train) >= WORTH_COMPILING and train.n_features > _NARROW:
+        return mirrored(len(train), fill)
+    distances = np.empty((len(rows), len(train)))
+    parts = (
+        blocks(len(rows), len(train), cells=2**18, least=256)
+        if distances.size > 2**20
+        else [slice(0, len(rows))]
+    )
+    in_threads(lambda part: fill(part, distances[part]), parts)
     return distances
+
+
+@shared
+def lower_distances(train: Rows) -> Symmetric:
+    """`squared_distances` among the rows, in half the time and memory if they are many."""
+    if len(train) < WORTH_COMPILING:
+        return Symmetric(squared_distances(train, train))
+    require_square(len(train), copies=1.5)
+    return Symmetric.filled(len(train), _distance_filling(train, train))
+
+
+def _distance_filling(rows: Rows, train: Rows) -> Filling:
+    (X, x_lengths), (Y, y_lengths) = shifted(rows, train), shifted(train, train)
+    # One product of [-2x, |x|^2, 1] and [y, 1, |y|^2] is cheaper than further passes.
+    if is_narrow := X.shape[1] <= _NARROW:
+        left = np.column_stack([-2 * X, x_lengths, np.ones(len(X))])
+        right = np.column_stack([Y, np.ones(len(Y)), y_lengths])
+
+    def fill(part: slice, distances: Array) -> None:
+        columns = slice(distances.shape[1])
+        if not is_narrow and rows is train and part.stop == columns.stop:
+            band_products(X, part, distances)
+        elif not is_narrow:
+            np.matmul(X[part], Y[columns].T, out=distances)
+        for run in blocks(*distances.shape, cells=2**16, least=8):  # it stays in the cache
+            block = distances[run]
+            if is_narrow:
+                np.matmul(left[part][run], right[columns].T, out=block)
+            else:
+                block *= -2
+                block += x_lengths[part][run, None]
+                block += y_lengths[columns]
+            np.abs(block, out=block)
+        if rows is train:
+            np.fill_diagonal(distances[:, part], 0)
+
+    return fill
 
 
 @shared
@@ -99,17 +139,3 @@ def small_set_distances(train: Rows) -> Array | None:
     distances = squared_distances(train, train)
     is_precise = np.count_nonzero(distances < 1e-5 * shifted(train, train)[1].max()) == len(train)
     return distances if is_precise else None
-
-
-def typical(distances: Array) -> float:
-    """The median of a square matrix of distances, over the pairs of rows that differ; 1 if none do."""
-    pairs = np.concatenate([row[:index] for index, row in enumerate(distances)])
-    # Copies come out at rounding level, not at 0. The mean stands in for the scale of that rounding.
-    pairs = pairs[pairs > 1e-12 * pairs.mean()] if len(pairs) else pairs
-    return float(np.median(pairs, overwrite_input=True)) if len(pairs) else 1.0
-
-
-@shared
-def median_squared_distance(train: Rows) -> float:
-    """The `typical` squared distance between rows, which gives a width in the data's own units."""
-    return typical(squared_distances(train, train))

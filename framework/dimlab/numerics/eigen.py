@@ -13,6 +13,9 @@ from dimlab.numerics.symmetric import WIDTH, Symmetric
 from dimlab.numerics.threads import quiet_blas
 from dimlab.numerics.tridiagonal import Tridiagonal
 
+Times = Callable[[Array], Array]  # rows @ matrix
+Floor = Callable[[float], float]  # the least value worth keeping, from the norm of the matrix
+
 
 class Eigenpairs(NamedTuple):
     """Eigenvalues, best first, and their eigenvectors as columns."""
@@ -35,10 +38,10 @@ class Operator(Protocol):
     def dense(self) -> Array: ...
 
 
-def tied_with_next(values: Array) -> Array:
-    """Whether each value but the last equals the next, as far as rounding lets one tell."""
+def tied_with_next(values: Array, norm: float = 0.0) -> Array:
+    """Whether each value but the last equals the next, as far as rounding in the largest or in `norm` tells."""
     size = np.abs(values)
-    return np.asarray(np.abs(values[1:] - values[:-1]) <= 1e-9 * size[1:] + 16 * EPS * size.max(initial=0))
+    return np.asarray(np.abs(values[1:] - values[:-1]) <= 1e-9 * size[1:] + 16 * EPS * size.max(initial=norm))
 
 
 def top_eigen(
@@ -56,22 +59,27 @@ def top_eigen(
         return max(size, 100) * EPS * max(norm, scale) if positive else -np.inf
 
     operator = Symmetric(matrix) if isinstance(matrix, np.ndarray) else matrix
-    if count > 0 and size >= 300 + 12 * count:
-        # A narrow block converges with the fewest vectors, and a wide one can find more that are tied.
-        for width in (WIDTH, 4 * WIDTH):
-            if (found := _iterated(operator, count, noise, width)) is not None:
-                return found
-    dense = operator.dense()
-    with quiet_blas() if 64 <= size < 1000 else nullcontext():
-        return _direct(dense, count, noise)
+    if count > 0 and size >= 300 + 12 * count and (found := iterated(operator.times, size, count, noise)):
+        return found
+    return direct(operator.dense(), count, noise)
 
 
-@quiet_blas()
-def _iterated(matrix: Operator, count: int, noise: Callable[[float], float], width: int) -> Eigenpairs | None:
-    """`None` if it has not converged for about half the price of the direct solver."""
-    size = len(matrix)
+def _no_floor(norm: float) -> float:
+    return -np.inf
+
+
+def iterated(times: Times, size: int, count: int, noise: Floor = _no_floor) -> Eigenpairs | None:
+    """`top_eigen` from products alone. `None` if it has not converged for about the price of `direct`."""
+    # A narrow block converges with the fewest vectors, and a wide one can find more that are tied.
+    with quiet_blas():
+        return _in_blocks(times, size, count, noise, WIDTH) or _in_blocks(
+            times, size, count, noise, 4 * WIDTH
+        )
+
+
+def _in_blocks(times: Times, size: int, count: int, noise: Floor, width: int) -> Eigenpairs | None:
     limit = min(size // 4 + count, 800 + 8 * count)
-    for found in estimates(matrix.times, size, width, 2 * count + 3 * width, limit):
+    for found in estimates(times, size, width, 2 * count + 3 * width, limit):
         values, norm = found.values, np.abs(found.values).max()
         kept = _wanted(values, count, noise(norm))
         tied = tied_with_next(values[: kept + 1])
@@ -88,24 +96,37 @@ def _iterated(matrix: Operator, count: int, noise: Callable[[float], float], wid
     return None
 
 
-def _direct(matrix: Array, count: int, noise: Callable[[float], float]) -> Eigenpairs:
+def direct(matrix: Array, count: int, noise: Floor = _no_floor) -> Eigenpairs:
+    """`top_eigen` from a decomposition."""
+    with quiet_blas() if 64 <= len(matrix) < 1000 else nullcontext():
+        return _decomposed(matrix, count, noise)
+
+
+def _decomposed(matrix: Array, count: int, noise: Floor) -> Eigenpairs:
     size = len(matrix)
     if size >= 64 and 0 < count <= size // 3:
         form = Tridiagonal.of(matrix)
         head = form.head(count + 1)
-        values = head.eigenvalues()
-        kept = _wanted(values, count, noise(form.norm))
+        values = head.eigenvalues(count + 1)
+        kept = _wanted(values, count, noise(form.norm), form.norm)
         # A tie may reach past the head, and inverse iteration cannot be trusted to separate tied vectors.
         if 0 < kept <= count and (vectors := head.eigenvectors(values[:kept])) is not None:
             return Eigenpairs(values[:kept], vectors)
-    values, vectors = eigh(matrix.T, driver="evd", check_finite=False)
+    values, vectors = (
+        np.linalg.eigh(matrix) if size < 64 else eigh(matrix.T, driver="evd", check_finite=False)
+    )
     kept = _wanted(values[::-1], count, noise(np.abs(values).max(initial=0)))
     return Eigenpairs(values[::-1][:kept], np.ascontiguousarray(vectors[:, ::-1][:, :kept]))
 
 
-def _wanted(values: Array, count: int, floor: float) -> int:
+def _wanted(values: Array, count: int, floor: float, norm: float = 0.0) -> int:
     """How many of the descending eigenvalues to keep."""
-    values = values[values > floor]
+    return with_ties(values[values > floor], count, norm)
+
+
+def with_ties(values: Array, count: int, norm: float = 0.0) -> int:
+    """`count`, or as many as there are, plus those tied with the last of them."""
     if count >= len(values):
         return len(values)
-    return count + int(np.argmin(np.append(tied_with_next(values)[count - 1 :], False)))
+    apart = (~tied_with_next(values, norm)[count - 1 :]).nonzero()[0]
+    return count + int(apart[0]) if len(apart) else len(values)

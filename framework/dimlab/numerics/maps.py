@@ -9,6 +9,7 @@ import numpy as np
 
 from dimlab.numerics.kinds import Kinded
 from dimlab.numerics.rows import Array, Rows, unit_length
+from dimlab.numerics.symmetric import Symmetric
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,8 @@ class Similarity(Protocol):
 
     def values(self, rows: Rows, train: Rows, centring: bool = False) -> Array: ...
 
+    def lower_half(self, train: Rows) -> Symmetric: ...
+
     def advice(self, train: Rows) -> str: ...
 
 
@@ -126,7 +129,8 @@ class Map(Features, kind="linear"):
     def _projected(self, rows: Rows) -> Array | None:
         """Centring afterwards needs no copy of the rows. `None` if it loses more than a few digits."""
         weights, offset, cancelling = self._affine
-        mapped: Array = (rows.stored if rows.is_sparse else rows.X) @ weights
+        # Column by column in memory, as NumPy is slow along short rows.
+        mapped: Array = rows.stored @ weights if rows.is_sparse else (weights.T @ rows.X.T).T
         mapped -= offset
         return (
             mapped

@@ -62,7 +62,8 @@ def require_dense(n_rows: int, n_features: int) -> None:
     if (need := 8 * n_rows * n_features) > memory_budget() / 3:
         raise NotApplicable(
             f"This step needs the rows dense and in memory, about {need / 1e9:,.1f} GB, past a "
-            "third of the budget. Use a linear method or n_landmarks, or put preprocess=pca first."
+            "third of the budget. Use a linear method or n_landmarks with preprocess=none, or put "
+            "preprocess=pca first."
         )
 
 

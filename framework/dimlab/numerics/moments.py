@@ -1,33 +1,45 @@
-"""Sums over the centred rows. Sparse rows stay sparse, and memory-mapped ones are read a block at a time."""
+"""Sums over the centred rows. Sparse rows stay sparse, and memory-mapped ones are read a block at a time.
+
+A sum that is centred `late` is taken over the rows as they are, and corrected afterwards. That spares a
+copy, and loses digits far from the origin. Sparse rows are always centred late.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from dimlab.numerics.distances import centred, mean_row
+from dimlab.numerics.distances import centred, is_near_origin, mean_row
 from dimlab.numerics.maps import Centred, Map, Unchanged
 from dimlab.numerics.memory import require_square
-from dimlab.numerics.rows import EPS, Array, Rows
+from dimlab.numerics.rows import EPS, Array, Rows, blocks, minus, sum_of_squares
 from dimlab.numerics.sharing import shared
+from dimlab.numerics.symmetric import self_products
+from dimlab.numerics.threads import in_threads
 
 _REMEDY = "Use fewer, or for sparse rows ask pca for a number of axes, as in preprocess.n_components=300."
 
 
-def _pieces(train: Rows) -> Iterator[tuple[slice, Any]]:
-    """Runs of the centred rows. Sparse ones come as they are, and their sums are centred afterwards."""
-    if train.is_sparse:
-        yield slice(None), train.stored
-    elif train.is_lazy:
-        yield from ((part, block.X - mean_row(train)) for part, block in train.blocks())
+def _pieces(train: Rows, late: bool = False, cells: int = 2**21) -> Iterator[tuple[slice, Any]]:
+    """Runs of the rows, centred unless that is done late."""
+    if late or train.is_sparse:
+        yield slice(None), train.stored if train.is_sparse else train.X
+    elif train.is_lazy or (len(train) > train.n_features and len(train) * train.n_features > 2**20):
+        mean = mean_row(train)
+        yield from ((part, minus(block.X, mean)) for part, block in train.blocks(cells=cells))
     else:
         yield slice(None), centred(train, train)
 
 
 def _dense(matrix: Any) -> Array:
-    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
+    return matrix if isinstance(matrix, np.ndarray) else np.asarray(matrix.toarray())
+
+
+def _self_products(X: Any) -> Array:
+    return self_products(X) if isinstance(X, np.ndarray) else _dense(X @ X.T)
 
 
 @shared
@@ -37,46 +49,55 @@ def column_variances(train: Rows) -> Array:
     if train.is_sparse:
         values, columns = train.stored.data, train.stored.indices
         zeros = n - np.bincount(columns, minlength=len(mean))
-        squares = np.bincount(columns, (values - mean[columns]) ** 2, len(mean)) + zeros * mean**2
+        variances = (np.bincount(columns, (values - mean[columns]) ** 2, len(mean)) + zeros * mean**2) / n
+    elif train.n_features <= 16:
+        variances = covariance(train, False).diagonal()
     else:
-        squares = np.sum(
-            [
-                np.einsum("ij,ij->j", X, X) if X.shape[1] > 16 else (X.T @ X).diagonal()
-                for _, X in _pieces(train)
-            ],
-            axis=0,
-        )
-    return np.where(squares / n > (n * EPS * mean) ** 2, squares / n, 0)
+        variances = reduce(iadd, (np.einsum("ij,ij->j", X, X) for _, X in _pieces(train, cells=2**16))) / n
+    return np.where(variances > (n * EPS * mean) ** 2, variances, 0)
+
+
+def total_variance(train: Rows) -> float:
+    """The sum of the `column_variances`."""
+    if is_near_origin(train):
+        mean = mean_row(train)
+        return sum_of_squares(train.X) / len(train) - float(mean @ mean)
+    return float(column_variances(train).sum())
 
 
 @shared
-def covariance(train: Rows) -> Array:
+def covariance(train: Rows, late: bool) -> Array:
     require_square(train.n_features, copies=4, of="features", remedy=_REMEDY)
-    total = sum(_dense(X.T @ X) for _, X in _pieces(train)) / np.float64(len(train))
-    return np.asarray(total - np.outer(mean_row(train), mean_row(train)) if train.is_sparse else total)
+    pieces = _pieces(train, late, cells=max(2**21, 2 * train.n_features**2))
+    total: Array = reduce(iadd, (_self_products(X.T) for _, X in pieces))
+    total /= len(train)
+    if late or train.is_sparse:
+        mean = mean_row(train)
+        total -= mean[:, None] * mean
+    return total
 
 
 @shared
-def row_products(train: Rows, factors: Array | None = None) -> Array:
-    """The inner products of the centred rows, with each feature multiplied by its factor."""
+def row_products(train: Rows, late: bool, factors: Array | None = None) -> Array:
+    """The inner products of a few wide centred rows, with each feature multiplied by its factor."""
     require_square(len(train), copies=4, remedy=_REMEDY)
-    products = np.empty((len(train), len(train)))
-    for part, X in _pieces(train):
-        X = X if factors is None else X * factors
-        for other, Y in _pieces(train):
-            products[part, other] = _dense(
-                X @ (X if other == part else Y if factors is None else Y * factors).T
-            )
-    if train.is_sparse:
+
+    def pieces() -> Iterator[Any]:
+        return (X if factors is None else X * factors for _, X in _pieces(train, late, cells=2**22))
+
+    if train.is_lazy and not (late or train.is_sparse):
+        return np.block([[X @ Y.T for Y in pieces()] for X in pieces()])
+    products = _self_products(next(pieces()))
+    if late or train.is_sparse:
         products -= products.mean(axis=0)
         products -= products.mean(axis=1, keepdims=True)
     return products
 
 
-def combined(train: Rows, weights: Any) -> Array:
+def combined(train: Rows, weights: Any, late: bool = False) -> Array:
     """A column for each column of `weights`: the sum of the centred rows with those weights."""
-    total = sum(_dense(weights[part].T @ X) for part, X in _pieces(train))
-    return np.asarray(total - np.outer(weights.sum(axis=0), mean_row(train)) if train.is_sparse else total).T
+    total: Array = reduce(iadd, (_dense(weights[part].T @ X) for part, X in _pieces(train, late)))
+    return (total - np.outer(weights.sum(axis=0), mean_row(train)) if late or train.is_sparse else total).T
 
 
 def triangle(train: Rows) -> Array:
@@ -91,32 +112,51 @@ def triangle(train: Rows) -> Array:
 class Products:
     """For `top_eigen`: the `row_products` of wide rows, or the `covariance` of tall ones.
 
-    Without `centring`, they are those of the rows as they are.
+    Without `centring`, they are those of the rows as they are. With `late`, they are centred last.
     """
 
     train: Rows
     centring: bool = True
+    late: bool = False
 
     def __len__(self) -> int:
         return min(len(self.train), self.train.n_features)
 
+    def cheapest(self, count: int | None) -> "Products | Array":
+        """The matrix itself, unless `count` eigenvectors take less work than writing it out."""
+        is_large = count is not None and self.late and len(self) >= 55 * (count + 8)
+        return self if self.train.is_sparse or is_large else self.dense()
+
     def combined(self, weights: Array) -> Array:
-        sums = combined(self.train, weights)
+        sums = combined(self.train, weights, self.late)
         return sums if self.centring else sums + np.outer(mean_row(self.train), weights.sum(axis=0))
 
     def _projected(self, axes: Array) -> Array:
         return Map(Centred(mean_row(self.train)) if self.centring else Unchanged(), axes)(self.train)
 
     def times(self, rows: Array) -> Array:
-        if len(self.train) > self.train.n_features:
-            return np.asarray(self.combined(self._projected(rows.T)).T / len(self.train))
-        return self._projected(self.combined(rows.T)).T
+        train = self.train
+        if not self.late:
+            if len(train) > train.n_features:
+                return np.asarray(self.combined(self._projected(rows.T)).T / len(train))
+            return self._projected(self.combined(rows.T)).T
+        X, mean, parts = train.X, mean_row(train) * self.centring, list(blocks(*train.X.shape, cells=2**19))
+
+        def along(axes: Array) -> Array:
+            return np.hstack(in_threads(lambda part: axes @ X[part].T, parts)) - (axes @ mean)[:, None]
+
+        def summed(weights: Array) -> Array:
+            sums: Array = reduce(iadd, in_threads(lambda part: weights[:, part] @ X[part], parts))
+            return sums - np.outer(weights.sum(axis=1), mean)
+
+        return summed(along(rows)) / len(X) if len(X) > X.shape[1] else along(summed(rows))
 
     def dense(self) -> Array:
         train, mean = self.train, mean_row(self.train)
         if len(train) > train.n_features:
-            return covariance(train) if self.centring else covariance(train) + np.outer(mean, mean)
+            matrix = covariance(train, self.late)
+            return matrix if self.centring else matrix + mean[:, None] * mean
         if self.centring:
-            return row_products(train)
+            return row_products(train, self.late)
         along_mean = self._projected(mean[:, None])
-        return np.asarray(row_products(train) + along_mean + along_mean.T - mean @ mean)
+        return np.asarray(row_products(train, self.late) + along_mean + along_mean.T - mean @ mean)

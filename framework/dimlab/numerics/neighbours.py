@@ -14,6 +14,7 @@ from dimlab.numerics.copies import canonical_rank
 from dimlab.numerics.distances import SMALL_SET, shifted, squared_distances
 from dimlab.numerics.rows import EPS, Array, Rows
 from dimlab.numerics.sharing import shared
+from dimlab.numerics.symmetric import self_products
 from dimlab.numerics.threads import in_threads
 
 _TREE_FEATURES = 10  # with more, a tree visits most rows, and matrix products are faster
@@ -155,7 +156,7 @@ def _from_products(rows: Rows, train: Rows, groups: Array | None, precision: str
     underflow = float(np.finfo(precision).tiny) / error
     # Among wide rows themselves, symmetry halves the products.
     is_square = rows is train and precision == "f4" and train.n_features >= 128 and len(train) <= 10_000
-    products = right[:, :-1] @ right[:, :-1].T if is_square else None
+    products = self_products(right[:, :-1]) if is_square else None
 
     def best_among(asked: Array, left: Array, size: int, start: int) -> tuple[Array, Array]:
         columns = slice(start, start + _TILE)

@@ -1,8 +1,8 @@
 """Rows that never change, so that whatever is computed from them can be shared."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from dimlab.numerics.memory import require_dense
 from dimlab.numerics.sharing import Workspace
 
 Array = NDArray[Any]
+Labels = Array | Callable[[], Array] | None  # a function is called once they are needed
 EPS = float(np.finfo(float).eps)
 
 
@@ -51,7 +52,8 @@ class Rows:
     is_private = False  # nobody else holds its memory
 
     def __init__(self, X: Any, workspace: Workspace | None = None) -> None:
-        self.is_sparse, self.is_lazy = sparse.issparse(X), is_lazy(X)
+        self.is_lazy = type(X) is not np.ndarray and is_lazy(X)
+        self.is_sparse = self.is_lazy and sparse.issparse(X)
         if self.is_sparse:
             X = sparse.csr_array(X, dtype=float)
             X = X if X.has_canonical_format else X.tocoo().tocsr()
@@ -109,7 +111,7 @@ class Rows:
 class TrainingSet(Rows):
     """The rows that a fit may learn from. It holds no test row."""
 
-    def __init__(self, X: Any, labels: Array | None = None, workspace: Workspace | None = None) -> None:
+    def __init__(self, X: Any, labels: Labels = None, workspace: Workspace | None = None) -> None:
         super().__init__(X, workspace)
         self._labels = labels
 
@@ -122,6 +124,8 @@ class TrainingSet(Rows):
         """Each row's class, from 0 to `n_classes - 1`. Every class has a row."""
         if self._labels is None:
             raise InputError("This method learns from labels. Call fit(X, y).")
+        if callable(self._labels):
+            self._labels = self._labels()
         labels = self._labels.view()
         labels.flags.writeable = False
         return labels
@@ -140,17 +144,32 @@ class TrainingSet(Rows):
 
     def subset(self, positions: Array) -> "TrainingSet":
         """These rows, with their classes numbered anew."""
-        labels = None if self._labels is None else np.unique(self._labels[positions], return_inverse=True)[1]
+        labels = partial(numbered, self.labels[positions]) if self.has_labels else None
         return TrainingSet(self.block(positions).X, labels, self.workspace)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TrainingSet, (self.X, self._labels)
 
 
-def blocks(n_rows: int, width: int, cells: int = 2**22) -> Iterator[slice]:
-    """Slices of `n_rows` rows, so that a block of `width` columns has about `cells` numbers."""
-    step = max(32, cells // max(width, 1))
+def numbered(labels: Array) -> Array:
+    """Each label's place among the distinct ones."""
+    return np.searchsorted(np.unique(labels), labels)
+
+
+def blocks(n_rows: int, width: int, cells: int = 2**22, least: int = 32) -> Iterator[slice]:
+    """Slices of `n_rows` rows, so that a block of `width` columns has about `cells` numbers, or `least` rows."""
+    step = max(least, cells // max(width, 1))
     return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def minus(X: Array, point: Array) -> Array:
+    """`X - point`. NumPy is slow along short rows, so a few columns are laid out one after another."""
+    return np.asarray(np.subtract(X, point, order="F" if X.shape[1] <= 8 else "K"))
+
+
+def sum_of_squares(X: Array) -> float:
+    flat = X.ravel(order="K")
+    return float(np.vdot(flat, flat))
 
 
 def unit_length(X: Array) -> Array:

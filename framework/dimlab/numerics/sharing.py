@@ -1,13 +1,12 @@
 """Memoised functions of immutable rows: how runs share distances, kernels and decompositions."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from contextvars import ContextVar
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass
 from functools import wraps
 from time import perf_counter
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -17,40 +16,36 @@ from dimlab.numerics.memory import memory_budget
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_PLAIN = {bool, int, float, str, slice, type(None)}
 
 
-@dataclass
 class Cost:
-    """The time that some work would have taken alone, with nothing shared."""
+    """Times a block as if nothing were shared: a shared result counts as if the block had computed it."""
 
-    own: float = 0.0
-    borrowed: dict[Hashable, float] = field(default_factory=dict)  # each shared result that it used, once
+    def __init__(self) -> None:
+        self.own = 0.0
+        self.borrowed: dict[Hashable, float] = {}  # each shared result that it used, once
 
     @property
     def seconds(self) -> float:
         return self.own + sum(self.borrowed.values())
 
+    def __enter__(self) -> Self:
+        self._outer, self._token, self._start = _cost.get(), _cost.set(self), perf_counter()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        elapsed = perf_counter() - self._start
+        _cost.reset(self._token)
+        self.own += elapsed
+        if self._outer is not None:
+            self._outer.own -= elapsed
+
 
 _cost: ContextVar[Cost | None] = ContextVar("cost", default=None)
 
 
-@contextmanager
-def measure() -> Iterator[Cost]:
-    """Time the block, counting shared results as if it had computed them itself."""
-    cost, outer, start = Cost(), _cost.get(), perf_counter()
-    token = _cost.set(cost)
-    try:
-        yield cost
-    finally:
-        _cost.reset(token)
-        elapsed = perf_counter() - start
-        cost.own += elapsed
-        if outer is not None:
-            outer.own -= elapsed
-
-
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(NamedTuple):
     value: Any
     size: int
     notes: list[str]
@@ -68,7 +63,7 @@ class Workspace:
     def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
         entry = self._entries.pop(key, None)
         if entry is None:
-            with collect_notes() as notes, measure() as cost:
+            with collect_notes() as notes, Cost() as cost:
                 result = compute()
             entry = _Entry(result, _freeze(result), notes, cost.borrowed | {key: cost.own})
             self._size += entry.size
@@ -131,16 +126,16 @@ class _SameObject:
 
 def _freeze(value: Any, nested: bool = False) -> int:
     """Make the arrays in a result read-only, and count their bytes."""
-    if value is None or type(value) in (bool, int, float):
-        return 0
     if isinstance(value, np.ndarray):
-        value.flags.writeable = False
+        value.setflags(write=False)
         return value.nbytes
-    if sparse.issparse(value):
-        return int(16 * value.nnz)
     if isinstance(value, tuple | list):
-        return sum(_freeze(item, nested) for item in value)
+        parts = value
+    elif not hasattr(value, "__dict__"):
+        return 0
     # Rows that a result merely refers to are counted where they were made.
-    if is_dataclass(value) or (hasattr(value, "workspace") and not nested):
-        return sum(_freeze(item, nested=True) for item in vars(value).values())
-    return 0
+    elif hasattr(value, "__dataclass_fields__") or (hasattr(value, "workspace") and not nested):
+        parts, nested = list(vars(value).values()), True
+    else:
+        return int(16 * value.nnz) if sparse.issparse(value) else 0
+    return sum([_freeze(part, nested) for part in parts if type(part) not in _PLAIN])

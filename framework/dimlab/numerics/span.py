@@ -12,23 +12,22 @@ from scipy.linalg import svd
 
 from dimlab.errors import NotApplicable
 from dimlab.notes import note
-from dimlab.numerics.distances import mean_row
-from dimlab.numerics.eigen import Eigenpairs, tied_with_next, top_eigen
+from dimlab.numerics.distances import is_near_origin, mean_row
+from dimlab.numerics.eigen import Eigenpairs, top_eigen, with_ties
 from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.maps import Centred, KernelValues, Map, Similarity, mix, times
 from dimlab.numerics.memory import require_square
 from dimlab.numerics.moments import Products, column_variances, combined, covariance, row_products, triangle
 from dimlab.numerics.rows import EPS, Array, Rows, TrainingSet
 from dimlab.numerics.sharing import shared
-from dimlab.numerics.symmetric import DoublyCentred, Symmetric
+from dimlab.numerics.symmetric import DoublyCentred
 
 
 class Span(TrainingSet):
     """A training set whose columns have mean 0, are uncorrelated, and have the descending `variances`."""
 
     def __init__(self, source: TrainingSet, map: Map, variances: Array, X: Array | None = None) -> None:
-        labels = source.labels if source.has_labels else None
-        super().__init__(np.empty((0, 0)) if X is None else X, labels, source.workspace)
+        super().__init__(np.empty((0, 0)) if X is None else X, source._labels, source.workspace)
         self.source, self._map, self.variances = source, map, variances
         self.has_coordinates = X is not None
         self.class_means: Array | None = None  # where they are known without the coordinates
@@ -71,8 +70,7 @@ class Span(TrainingSet):
 
     def first(self, count: int) -> "Span":
         """The leading axes, with any that are tied with the last of them."""
-        count = min(count, self.n_features)
-        kept = np.ones(count + np.argmin(np.append(tied_with_next(self.variances)[count - 1 :], False)))
+        kept = np.ones(with_ties(self.variances, count))
         return Span(self.source, self.map_to(kept), self.variances[: len(kept)])
 
     def within(self, basis: Array) -> "Span":
@@ -93,18 +91,20 @@ class Span(TrainingSet):
 class _WideSpan(Span):
     """With more features than rows, all its axes would be as large as the data. It makes those in use."""
 
-    def __init__(self, source: TrainingSet, found: Eigenpairs, factors: Array | None) -> None:
+    def __init__(
+        self, source: TrainingSet, found: Eigenpairs, factors: Array | None = None, late: bool = False
+    ) -> None:
         roots = np.sqrt(found.values)
         origin = Map(Centred(mean_row(source)), np.empty((0, 0)))
         super().__init__(source, origin, found.values / len(source), found.vectors * roots)
-        self._mixtures, self._factors = found.vectors / roots, factors
+        self._mixtures, self._factors, self._late = found.vectors / roots, factors, late
 
     @cached_property
     def map(self) -> Map:
         return self.map_to(np.ones(self.n_features))
 
     def map_to(self, axes: Array) -> Map:
-        weights = combined(self.source, times(self._mixtures, axes))
+        weights = combined(self.source, times(self._mixtures, axes), self._late)
         return replace(
             self._map, weights=weights if self._factors is None else weights * self._factors[:, None] ** 2
         )
@@ -119,25 +119,36 @@ def standardising(train: Rows) -> Centred:
 @shared
 def linear_span(train: TrainingSet, count: int | None = None) -> Span:
     """The rows on all their principal axes, or on the first `count`."""
-    n, origin, variances = len(train), Centred(mean_row(train)), _variances_of_varied(train)
+    if count and 4 * count <= 3 * min(len(train), train.n_features) and is_near_origin(train):
+        span, mean = _principal(Products(train, late=True), count), mean_row(train)
+        # The quick way will do if the last axis is far above its rounding error.
+        if span.n_features >= count and span.variances[-1] > 1e-7 * (span.variances[0] + mean @ mean):
+            return span
+    n, variances = len(train), _variances_of_varied(train)
     # Squaring the rows would drown a needed column whose units are tiny beside the others'.
     if np.sort(variances[variances > 0])[::-1][:count][-1] < 1e-10 * variances.sum() and not train.is_sparse:
         _, lengths, right = svd(triangle(train) * (variances > 0), full_matrices=False)
         rank = np.count_nonzero(lengths > max(n, train.n_features, 100) * EPS * lengths[0])
-        return Span(train, Map(origin, right[:rank].T), lengths[:rank] ** 2 / n)
-    is_tall, products = n > train.n_features, Products(train)
-    found = top_eigen(products if train.is_sparse else products.dense(), count, positive=True)
-    return Span(train, Map(origin, found.vectors), found.values) if is_tall else _WideSpan(train, found, None)
+        return Span(train, Map(Centred(mean_row(train)), right[:rank].T), lengths[:rank] ** 2 / n)
+    return _principal(Products(train), count)
+
+
+def _principal(products: Products, count: int | None) -> Span:
+    train, found = products.train, top_eigen(products.cheapest(count), count, positive=True)
+    assert isinstance(train, TrainingSet)
+    if len(train) > train.n_features:
+        return Span(train, Map(Centred(mean_row(train)), found.vectors), found.values)
+    return _WideSpan(train, found, late=products.late)
 
 
 def rescaled_span(train: TrainingSet, factors: Array) -> Span:
     """The principal axes of the rows after each feature is multiplied by its factor, to a like spread."""
     _variances_of_varied(train)
     if len(train) > train.n_features:
-        values, axes = top_eigen(covariance(train) * factors * factors[:, None], positive=True)
+        values, axes = top_eigen(covariance(train, False) * factors * factors[:, None], positive=True)
         span = Span(train, Map(Centred(mean_row(train)), axes * factors[:, None]), values)
     else:
-        span = _WideSpan(train, top_eigen(row_products(train, factors), positive=True), factors)
+        span = _WideSpan(train, top_eigen(row_products(train, False, factors), positive=True), factors)
     span.is_rescaled = True
     return span
 
@@ -150,10 +161,12 @@ def _variances_of_varied(train: Rows) -> Array:
 
 
 def centred_gram(train: Rows, kernel: Similarity) -> DoublyCentred:
-    gram = kernel.values(train, train, centring=True)
-    means = gram @ np.full(len(gram), 1 / len(gram))
-    note_if_useless(gram, means, kernel, train)
-    return DoublyCentred(Symmetric(gram), means)
+    gram = kernel.lower_half(train)
+    means = gram.times(np.full((1, len(gram)), 1 / len(gram)))[0]
+    if not np.isfinite(means).all():
+        raise NotApplicable("The rows are too large for their distances to be computed. Rescale the data.")
+    note_if_useless(gram.diagonal(), means, kernel, train)
+    return DoublyCentred(gram, means)
 
 
 @shared
@@ -161,7 +174,7 @@ def kernel_span(train: TrainingSet, kernel: Similarity, count: int | None = None
     """The rows on the principal axes of a kernel's feature space: kernel PCA."""
     require_square(len(train), copies=3 if count else 6)
     features, gram = KernelValues(kernel, train, centring=True), centred_gram(train, kernel)
-    means, scale = gram.means, np.abs(gram.inner.matrix.diagonal()).max()
+    means, scale = gram.means, np.abs(gram.inner.diagonal()).max()
     values, vectors = top_eigen(gram, count, positive=True, scale=scale)
     if not len(values):
         raise NotApplicable(f"The kernel cannot tell the training rows apart. {kernel.advice(train)}")
@@ -178,7 +191,7 @@ def kernel_column_span(train: TrainingSet, kernel: Similarity) -> Span:
     require_square(len(train), copies=7)
     features = KernelValues(kernel, train)
     columns = train.with_rows(features(train))
-    note_if_useless(columns.X, mean_row(columns), kernel, train)
+    note_if_useless(columns.X.diagonal(), mean_row(columns), kernel, train)
     span = linear_span(columns)
     weights = span.map.weights
     return Span(train, Map(features, weights, mean_row(columns) @ weights), span.variances, span.X)
@@ -189,9 +202,8 @@ def axes_for_share(span: Span, share: float) -> int:
     return int(np.searchsorted(span.variances.cumsum(), share * span.variances.sum(), side="right")) + 1
 
 
-def note_if_useless(gram: Array, means: Array, kernel: Similarity, train: Rows) -> None:
-    diagonal = gram.diagonal()
-    alone = np.abs(len(gram) * means - diagonal) < 1e-3 * diagonal
+def note_if_useless(diagonal: Array, means: Array, kernel: Similarity, train: Rows) -> None:
+    alone = np.abs(len(diagonal) * means - diagonal) < 1e-3 * diagonal
     if alone.mean() > 0.5:
         note(f"The kernel matrix is nearly the identity: no row resembles another. {kernel.advice(train)}")
     elif np.abs(diagonal - means).max() < 1e-6 * np.abs(means).min():

@@ -2,22 +2,24 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.linalg import eigh, svd
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, splu
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
-from dimlab.numerics.eigen import Eigenpairs, tied_with_next
-from dimlab.numerics.graphs import Graph
+from dimlab.numerics.eigen import Eigenpairs, Times, direct, iterated, with_ties
+from dimlab.numerics.factors import Solver, dense_solver, sparse_solver
+from dimlab.numerics.graphs import Graph, edges
 from dimlab.numerics.memory import require_square
 from dimlab.numerics.rows import EPS, Array
+from dimlab.numerics.symmetric import self_products
 from dimlab.numerics.threads import quiet_blas
 
 _SURELY_FACTORISABLE = 20_000
-_Operator = Callable[[Array], Array]
+# For some known orthonormal rows and a count: that many top eigenpairs orthogonal to them, if it can.
+_Search = Callable[[Array, int], Eigenpairs | None]
 
 
 @quiet_blas()
@@ -26,52 +28,80 @@ def bottom_eigen(matrix: Graph, count: int, null: Array | None = None) -> Eigenp
 
     There are more if the last is tied with those after it. Values at the rounding error are exactly 0.
     """
+    matrix = matrix.tocsr()
     n, norm = matrix.shape[0], _norm(matrix)
     null = np.ones(n) / np.sqrt(n) if null is None else null / np.linalg.norm(null)
     found = None
     if not _is_small(matrix, count):
         if _fills_in(matrix):
-            rough = 100 * norm  # rounding adds up over the restarts
-            found = _lanczos(lambda x: norm * x - matrix @ x, lambda top: norm - top, null, count, rough, 24)
+            found = _restarted(matrix, null, count, norm)
         if found is None:
             if n > _SURELY_FACTORISABLE:
                 require_square(_width(matrix), copies=8, of="tightly linked rows")
             shift = 1e-12 * norm
-            factors = _factorised(matrix, shift, pivoting=0)
-            found = _lanczos(factors.solve, lambda top: 1 / top - shift, null, count, norm)
-    return _dense(matrix, count, null) if found is None else found
+            solve = sparse_solver(matrix, shift, pivoting=0, uses=3 * count + 20)
+            search = partial(_iterating, lambda rows: solve(rows, False))
+            found = _from_inverse(search, shift, null, count, norm)
+    return found or _dense(matrix, count, null, norm)
 
 
-@quiet_blas()
 def bottom_singular(matrix: Graph, count: int) -> Eigenpairs:
     """`bottom_eigen` of A'A, for a square A whose only null vector is the constant. A fills in far less."""
-    n, found = matrix.shape[0], None
+    n, shift = matrix.shape[0], 4 * EPS * _norm(matrix)
     null = np.ones(n) / np.sqrt(n)
     if n > _SURELY_FACTORISABLE and _width(matrix + matrix.T) > _SURELY_FACTORISABLE / 2:
         return bottom_eigen(Graph(matrix.T @ matrix), count)
-    if n > 60 + 4 * count:
-        factors = _factorised(matrix, 4 * EPS * _norm(matrix), pivoting=0.001)
-        left_null = factors.solve(factors.solve(null, "T"), "T")
-        left_null /= np.linalg.norm(left_null)
+    if n > 120 + 8 * count:
+        with quiet_blas():
+            solve = sparse_solver(matrix, shift, pivoting=0.001, uses=6 * count + 40)
+            half = _pseudoinverse(solve, null)
+            if found := _from_inverse(
+                partial(_iterating, lambda x: solve(half(x), False)), 0, null, count, 0
+            ):
+                return found
+    require_square(n, copies=6)
+    half = _pseudoinverse(dense_solver(matrix, shift), null)
 
-        def inverse(x: Array) -> Array:
-            half = factors.solve(x, "T")
-            return np.asarray(factors.solve(half - left_null * (left_null @ half)))
+    def search(known: Array, wanted: int) -> Eigenpairs:
+        return direct(self_products(_outside(known, half(np.eye(n) - known.T @ known).T).T), wanted)
 
-        found = _lanczos(inverse, np.reciprocal, null, count, norm=0)
-    if found is None:
-        require_square(n, copies=8)
-        _, lengths, vectors = svd(
-            np.vstack([matrix.toarray(), 2 * np.linalg.norm(matrix.data) * null]), full_matrices=False
-        )
-        found = _least(
-            lengths[1:] ** 2, vectors[1:].T, count, norm=0
-        )  # the added row puts the constant first
+    found = _from_inverse(search, 0, null, count, 0)
+    assert found is not None
     return found
 
 
+def _outside(known: Array, rows: Array) -> Array:
+    return np.asarray(rows - (rows @ known.T) @ known)
+
+
+def _pseudoinverse(solve: Solver, null: Array) -> Times:
+    """The shortest h with A'h = x, for each row x orthogonal to `null`."""
+    left_null = solve(solve(null[None], True), True)
+    left_null /= np.linalg.norm(left_null)
+    return lambda rows: _outside(left_null, solve(rows, True))
+
+
+def _iterating(times: Times, known: Array, wanted: int) -> Eigenpairs | None:
+    return iterated(lambda rows: _outside(known, times(_outside(known, rows))), known.shape[1], wanted)
+
+
+def _from_inverse(search: _Search, shift: float, null: Array, count: int, norm: float) -> Eigenpairs | None:
+    """From the top of the shifted matrix's inverse. A large value drowns the rest, so it goes in rounds."""
+    tops, known, kept = np.empty(0), null[None], count
+    # Rounding in the matrix can tie values that its inverse tells apart. One more shows where a tie ends.
+    while (wanted := min(kept + (norm > 0), len(null) - 1) - len(tops)) > 0:
+        if (found := search(known, wanted)) is None:
+            return None
+        precise = 1 + np.count_nonzero(found.values[1 : len(null) - len(known)] > 1e-6 * found.values[0])
+        vectors = _outside(known, found.vectors[:, :precise].T)
+        tops, known = np.append(tops, found.values[:precise]), np.vstack([known, vectors])
+        least = _least(1 / tops - shift, known[1:].T, count, norm)
+        kept = max(count, len(least.values))
+    return least
+
+
 def _norm(matrix: Graph) -> float:
-    return float(abs(matrix).sum(axis=1).max()) or 1.0
+    return float(np.bincount(edges(matrix)[0], np.abs(matrix.data), minlength=1).max()) or 1.0
 
 
 def _is_small(matrix: Graph, count: int) -> bool:
@@ -90,19 +120,12 @@ def _width(matrix: Graph) -> int:
     return int(np.unique(hops, return_counts=True)[1].max())
 
 
-def _factorised(matrix: Graph, shift: float, pivoting: float) -> Any:
-    shifted = sparse.csc_array(matrix + shift * sparse.eye_array(matrix.shape[0]))
-    return splu(
-        shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=pivoting, relax=1, options={"SymmetricMode": True}
-    )
-
-
-def _dense(matrix: Graph, count: int, null: Array) -> Eigenpairs:
+def _dense(matrix: Graph, count: int, null: Array, norm: float) -> Eigenpairs:
     require_square(len(null), copies=4)
-    square, norm = matrix.toarray(), _norm(matrix)
-    square += np.outer(2 * norm * null, null)  # now it comes last
-    values, vectors = eigh(square, driver="evd", overwrite_a=True, check_finite=False)
-    return _least(values[:-1], vectors[:, :-1], count, norm)
+    negated = np.outer(-2 * norm * null, null)  # now it comes last
+    negated -= matrix.toarray()
+    values, vectors = direct(negated, min(count, len(null) - 1)).first(len(null) - 1)
+    return _least(-values, vectors, count, norm)
 
 
 def _least(values: Array, vectors: Array, count: int, norm: float) -> Eigenpairs:
@@ -111,37 +134,31 @@ def _least(values: Array, vectors: Array, count: int, norm: float) -> Eigenpairs
     values = np.append(0, values[order])
     # A value that only rounding parts from the one before it, or from 0, is the same value.
     values = np.maximum.accumulate(np.where(np.diff(values) > 16 * EPS * norm, values[1:], 0))
-    tied = tied_with_next(values)[count - 1 :]
-    kept = count + int(np.argmin(np.append(tied, False)))
+    kept = with_ties(values, count)
     return Eigenpairs(values[:kept], vectors[:, order[:kept]])
 
 
-def _lanczos(
-    operator: _Operator, original: _Operator, null: Array, count: int, norm: float, spare: int = 8
-) -> Eigenpairs | None:
-    """From the top of `operator`, whose eigenvalues `original` turns back. None if they are too crowded.
+def _restarted(matrix: Graph, null: Array, count: int, norm: float) -> Eigenpairs | None:
+    """By restarted Lanczos, which needs no factors. None if the values are too crowded.
 
     One run can miss a copy of a repeated eigenvalue, so what is left is searched until it holds none.
     """
-    n, rng = len(null), np.random.default_rng(0)
+    n, rng, rough = len(null), np.random.default_rng(0), 100 * norm  # rounding adds up over the restarts
     tops, known = np.empty(0), null[None]
 
-    def outside(x: Array) -> Array:
-        return np.asarray(x - (known @ x) @ known)
-
     def search(wanted: int, tolerance: float, spare: int) -> Any:
-        rest = LinearOperator((n, n), lambda x: outside(operator(outside(x))), dtype=float)
-        start, size = outside(rng.normal(size=n)), 3 * wanted // 2 + spare
+        rest = LinearOperator((n, n), lambda x: _outside(known, norm * x - matrix @ x), dtype=float)
+        start, size = _outside(known, rng.normal(size=n)), 3 * wanted // 2 + spare
         return eigsh(rest, wanted, which="LA", v0=start, ncv=size, tol=tolerance, maxiter=200)
 
     with suppress(ArpackError):
         while len(tops) < max(n // 8, count + 1):
-            values, vectors = search(max(count, len(tops) - count), 1e-11, spare)
+            values, vectors = search(max(count, len(tops) - count), 1e-11, 24)
             tops, known = np.append(tops, values), np.vstack([known, vectors.T])
-            found = _least(original(tops), known[1:].T, count, norm)
+            found = _least(norm - tops, known[1:].T, count, rough)
             # A rough value suffices where it is clearly worse than the last one kept.
             for tolerance in (1e-3, 1e-6, 1e-11):
-                following = original(search(1, tolerance, 2 * spare // 3)[0] * (1 + 4 * tolerance))[0]
-                if following > found.values[-1] * (1 + 1e-9) + 16 * EPS * norm:
+                following = norm - search(1, tolerance, 16)[0][0] * (1 + 4 * tolerance)
+                if following > found.values[-1] * (1 + 1e-9) + 16 * EPS * rough:
                     return found
     return None

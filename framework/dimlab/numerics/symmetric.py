@@ -1,7 +1,8 @@
-"""A few vectors times a large symmetric matrix. Memory sets the speed, so only half of it is read."""
+"""Large symmetric matrices. Memory sets the speed, so only their lower halves are computed and read."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -11,37 +12,108 @@ from dimlab.numerics.threads import in_threads
 
 WORTH_COMPILING = 1500  # rows; a smaller job takes less time than it takes to load Numba
 WIDTH = 4
-_WORTH_THREADS = 3500  # rows; a smaller product is over before a thread wakes
-_BANDS = 4  # whatever the number of threads, so that sums are always rounded alike
+_BAND = 256  # rows: enough for an efficient product
+_SHARES = 8  # whatever the number of threads, so that sums are always rounded alike
+
+# It fills in a band: some rows, up to the column where their last meets the diagonal.
+Filling = Callable[[slice, Array], object]
+
+
+def _bands(n: int) -> list[slice]:
+    """The widest first, so that threads finish together."""
+    return [slice(start, min(start + _BAND, n)) for start in reversed(range(0, n, _BAND))]
+
+
+def mirrored(n: int, fill: Filling, dtype: type | str = float) -> Array:
+    """The whole matrix, from its lower half."""
+    matrix: Array = np.empty((n, n), dtype)
+
+    def both_halves(rows: slice) -> None:
+        fill(rows, matrix[rows, : rows.stop])
+        matrix[: rows.start, rows] = matrix[rows, : rows.start].T
+
+    in_threads(both_halves, _bands(n))
+    return matrix
+
+
+def self_products(X: Array) -> Array:
+    """XX'"""
+    if len(X) < WORTH_COMPILING:
+        return np.asarray(X @ X.T)
+    return mirrored(len(X), lambda rows, band: band_products(X, rows, band), X.dtype.type)
+
+
+def band_products(X: Array, rows: slice, band: Array) -> None:
+    """Fill in a band of XX'."""
+    np.matmul(X[rows], X[: rows.start].T, out=band[:, : rows.start])
+    np.matmul(X[rows], X[rows].T, out=band[:, rows])
 
 
 @dataclass(frozen=True, eq=False)
 class Symmetric:
-    """For `top_eigen`: a matrix or, with `squaring`, the squares of its entries."""
+    """For `top_eigen`: a matrix or, with `squaring`, the squares of its entries.
 
-    matrix: Array
+    It is held `whole`, or else as the `half` of each band, in the order of `_bands`.
+    """
+
+    whole: Array | None
     squaring: bool = False
+    half: tuple[Array, ...] = ()
+
+    @classmethod
+    def filled(cls, n: int, fill: Filling) -> Self:
+        """In half the memory of the square matrix."""
+        shapes = [(rows.stop - rows.start, rows.stop) for rows in _bands(n)]
+        ends = np.cumsum([height * width for height, width in shapes])
+        parts = np.split(np.empty(ends[-1]), ends[:-1])  # one large array gets large pages
+        matrix = cls(None, half=tuple(map(np.reshape, parts, shapes)))
+        in_threads(lambda band: fill(*band), matrix.bands)
+        return matrix
 
     def __len__(self) -> int:
-        return len(self.matrix)
+        return int((self.half[0] if self.whole is None else self.whole).shape[1])
+
+    @property
+    def bands(self) -> list[tuple[slice, Array]]:
+        """Each run of rows, and its entries at least as far as the diagonal."""
+        return [(rows, self.band(rows)) for rows in _bands(len(self))]
+
+    def band(self, rows: slice) -> Array:
+        return self.half[-1 - rows.start // _BAND] if self.whole is None else self.whole[rows]
+
+    def diagonal(self) -> Array:
+        return np.concatenate([band.diagonal(rows.start) for rows, band in reversed(self.bands)])
+
+    def below_diagonal(self) -> Iterator[Array]:
+        """Each of those entries once, in arrays of any shape."""
+        for rows, band in self.bands:
+            yield band[:, : rows.start]
+            yield band[:, rows][np.tri(len(band), k=-1, dtype=bool)]
 
     def dense(self) -> Array:
-        return np.square(self.matrix) if self.squaring else self.matrix
+        whole = self.whole
+        if whole is None:
+            whole = mirrored(len(self), lambda rows, band: np.copyto(band, self.band(rows)))
+        return np.square(whole) if self.squaring else whole
 
     def times(self, rows: Array) -> Array:
-        n = len(self)
-        if n < WORTH_COMPILING or (len(rows) > WIDTH and not self.squaring):
+        if self.whole is not None and (
+            len(self) < WORTH_COMPILING or (len(rows) > WIDTH and not self.squaring)
+        ):
             return np.asarray(rows @ self.dense())
-        if len(rows) > WIDTH:
-            return np.vstack([self.times(rows[:WIDTH]), self.times(rows[WIDTH:])])
-        from dimlab.numerics.compiled import band_product
+        from dimlab.numerics.compiled import add_band_product
 
-        vectors, matrix = np.zeros((WIDTH, n)), np.ascontiguousarray(self.matrix).view()
-        vectors[: len(rows)], matrix.flags.writeable = rows, False  # one type, so one compilation
-        bands = pairwise(np.rint(n * np.sqrt(np.linspace(0, 1, _BANDS + 1))).astype(int).tolist())
-        each = in_threads if n >= _WORTH_THREADS else map
-        parts = list(each(lambda band: band_product(matrix, vectors, band[0], band[1], self.squaring), bands))
-        return np.asarray(np.sum(parts, axis=0)[: len(rows)])
+        vectors, bands = np.array(rows, order="C"), self.bands
+
+        def share(first: int) -> Array:
+            total = np.zeros_like(vectors)
+            for part, band in bands[first::_SHARES]:
+                band = np.ascontiguousarray(band).view()
+                band.flags.writeable = False  # one type, so one compilation
+                add_band_product(band, part.start, vectors, self.squaring, total)
+            return total
+
+        return np.asarray(sum(in_threads(share, range(_SHARES))))
 
 
 @dataclass(frozen=True, eq=False)

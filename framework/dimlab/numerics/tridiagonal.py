@@ -37,7 +37,7 @@ class Tridiagonal:
 
         The reduction is a Lanczos process, so where the spectrum falls off, large values gather at the top.
         """
-        floor = self._first(3 * count // 2 + 2).eigenvalues()[count - 1]  # they interlace the whole's
+        floor = self._first(3 * count // 2 + 2).eigenvalues(count)[-1]  # they interlace the whole's
         coupling = np.abs(self.beside)
         room = floor - self.diagonal[1:]
         room[:-1] -= coupling[1:]
@@ -47,9 +47,16 @@ class Tridiagonal:
         decay = np.cumprod(coupling[start:] / room[start:])
         return self._first(start + 1 + int(np.count_nonzero(decay > EPS)))
 
-    def eigenvalues(self) -> Array:
-        """Largest first."""
-        return np.asarray(lapack.dsterf(self.diagonal, self.beside)[0][::-1])
+    def eigenvalues(self, count: int) -> Array:
+        """The largest `count`, largest first."""
+        size = len(self.diagonal)
+        if 24 * count < size:  # bisection
+            found, values, *_ = lapack.dstebz(
+                self.diagonal, self.beside, 2, 0, 0, size - count + 1, size, 0, "E"
+            )
+            if found == count:
+                return np.asarray(values[count - 1 :: -1])
+        return np.asarray(lapack.dsterf(self.diagonal, self.beside)[0][: -count - 1 : -1])
 
     def eigenvectors(self, values: Array) -> Array | None:
         """Those of the whole matrix, by inverse iteration; or `None` if that does not separate them."""

@@ -59,7 +59,7 @@ def weighted_kernel_embedding(train: Rows, kernel: Similarity, count: int) -> Em
     require_square(len(train), copies=5)
     features = KernelValues(kernel, train)
     gram = features(train)
-    note_if_useless(gram, gram.mean(axis=0), kernel, train)
+    note_if_useless(gram.diagonal(), gram.mean(axis=0), kernel, train)
     degrees = _positive_degrees(gram)
     factors = degrees**-0.5
     values, vectors = _normalised_eigen(np.array(gram), factors, factors, count)

@@ -14,7 +14,10 @@ from dimlab.authoring import (
     Positive,
     Rows,
     ScaledKernel,
+    Symmetric,
     in_blocks,
+    lower_distances,
+    median_squared_distance,
     note,
     require_square,
     shared,
@@ -35,8 +38,11 @@ class Radial(ScaledKernel):
         return 1 / _typical_distance(train, type(self)())
 
     def matrix(self, rows: Rows, train: Rows) -> Array:
-        distances, factor = self.distances(rows, train), -(self.gamma or 1)
-        values = np.empty(distances.shape)
+        distances = self.distances(rows, train)
+        return self._decay(distances, np.empty(distances.shape))
+
+    def _decay(self, distances: Array, values: Array) -> Array:
+        factor = -(self.gamma or 1)
         in_blocks(
             lambda part: np.exp(np.multiply(distances[part], factor, values[part]), values[part]), values
         )
@@ -66,6 +72,15 @@ class RBF(Radial):
 
     def distances(self, rows: Rows, train: Rows) -> Array:
         return squared_distances(rows, train)
+
+    # These two need only half of the distances. A subclass may have changed the formula.
+    def default_gamma(self, train: Rows) -> float:
+        return 1 / median_squared_distance(train) if type(self) is RBF else super().default_gamma(train)
+
+    def lower_half(self, train: Rows) -> Symmetric:
+        if type(self) is RBF and (distances := lower_distances(train)).whole is None:
+            return Symmetric.filled(len(train), lambda rows, band: self._decay(distances.band(rows), band))
+        return super().lower_half(train)
 
 
 class Laplacian(Radial):

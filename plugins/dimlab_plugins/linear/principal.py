@@ -24,6 +24,7 @@ from dimlab.authoring import (
     rescaled_span,
     squared_lengths,
     standardising,
+    total_variance,
     tuned,
 )
 
@@ -81,13 +82,11 @@ class PCA(PrincipalAxes):
         return Span(train, Map(standard, span.map.weights * standard.scale[:, None]), span.variances)
 
     def describe_fit(self, train: TrainingSet) -> None:
-        variances = column_variances(train)
         assert self.eigenvalues_ is not None
         self.mean_ = mean_row(train)
         self.explained_variance_ = self.eigenvalues_ * len(train) / (len(train) - 1)
-        self.explained_variance_ratio_ = (
-            self.eigenvalues_ / (variances > 0 if self.correlation else variances).sum()
-        )
+        total = np.count_nonzero(column_variances(train)) if self.correlation else total_variance(train)
+        self.explained_variance_ratio_ = self.eigenvalues_ / total
         self.scale_ = standardising(train).scale if self.correlation else 1.0
 
     def inverse_transform(self, X: ArrayLike) -> Array:

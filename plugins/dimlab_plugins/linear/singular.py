@@ -19,9 +19,9 @@ from dimlab.authoring import (
     Rows,
     TrainingSet,
     Unchanged,
-    column_variances,
     mean_row,
     top_eigen,
+    total_variance,
 )
 
 
@@ -33,7 +33,7 @@ class SVD(LinearEmbedding):
     }
 
     def embed(self, train: TrainingSet, count: int) -> Embedding:
-        if not column_variances(train).any() and not mean_row(train).any():
+        if not mean_row(train).any() and not total_variance(train):
             raise NotApplicable("Every training value is 0, so there is nothing to reduce. Check the data.")
         squares, axes = _singular_axes(train, min(count, len(train), train.n_features))
         map = Map(Unchanged(), axes)
@@ -43,7 +43,7 @@ class SVD(LinearEmbedding):
         assert self.eigenvalues_ is not None
         self.singular_values_ = np.sqrt(self.eigenvalues_)
         self.explained_variance_ = self.map_(train).var(axis=0)
-        self.explained_variance_ratio_ = self.explained_variance_ / (column_variances(train).sum() or 1)
+        self.explained_variance_ratio_ = self.explained_variance_ / (total_variance(train) or 1)
 
     def inverse_transform(self, X: ArrayLike) -> Array:
         """The rows of the input space that have these coordinates and lie on the axes."""
@@ -51,10 +51,8 @@ class SVD(LinearEmbedding):
 
 
 def _singular_axes(train: Rows, count: int) -> Eigenpairs:
-    products, tall = Products(train, centring=False), len(train) > train.n_features
-    squares, vectors = top_eigen(
-        products if train.is_sparse else products.dense(), count, positive=train.is_lazy
-    )
+    products, tall = Products(train, centring=False, late=not train.is_lazy), len(train) > train.n_features
+    squares, vectors = top_eigen(products.cheapest(count), count, positive=train.is_lazy)
     if train.is_lazy or squares[-1] > 1e-8 * squares[0]:
         if tall:
             return Eigenpairs(squares * len(train), vectors)

@@ -3,7 +3,7 @@ import pytest
 
 from dimlab.notes import collect_notes, note
 from dimlab.numerics.rows import Rows
-from dimlab.numerics.sharing import Workspace, measure, shared
+from dimlab.numerics.sharing import Cost, Workspace, shared
 
 
 @pytest.fixture
@@ -45,9 +45,9 @@ def test_the_least_recently_used_result_leaves_first(scaled):
 
 def test_a_second_user_hears_the_notes_and_pays_the_cost(scaled):
     rows = Rows(np.ones((3, 2)))
-    with measure() as first:
+    with Cost() as first:
         scaled(rows, 2)
-    with measure() as second, collect_notes() as notes:
+    with Cost() as second, collect_notes() as notes:
         scaled(rows, 2)
         scaled(rows, 2)
     assert notes == ["scaled"]
