@@ -93,7 +93,8 @@ from dimlab.numerics.span import (
     rescaled_span,
     standardising,
 )
-from dimlab.numerics.sparse_eigen import bottom_eigen, bottom_singular
+from dimlab.numerics.singular import bottom_singular
+from dimlab.numerics.sparse_eigen import bottom_eigen
 from dimlab.numerics.symmetric import Symmetric
 from dimlab.numerics.threads import in_blocks
 from dimlab.numerics.walks import cluster_embedding, walk_embedding, weighted_kernel_embedding

@@ -7,12 +7,13 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from dimlab.notes import note
-from dimlab.numerics.distances import small_set_distances, squared_distances
+from dimlab.numerics.distances import small_set_distances, squared_distances, squared_lengths
 from dimlab.numerics.graphs import Graph, bridges, edges, from_edges, reweighted
 from dimlab.numerics.maps import Features, Map
 from dimlab.numerics.neighbours import nearest_training_rows, neighbours
 from dimlab.numerics.rows import EPS, Array, Rows, blocks
 from dimlab.numerics.sharing import shared
+from dimlab.numerics.threads import in_threads
 
 
 def local_grams(rows: Rows, asked: Array | slice, train: Rows, positions: Array) -> Array:
@@ -21,14 +22,20 @@ def local_grams(rows: Rows, asked: Array | slice, train: Rows, positions: Array)
         own = np.take_along_axis(squared_distances(rows, train)[asked], positions, axis=1)
         between = among[positions[:, :, None], positions[:, None]]
         return np.asarray((own[:, :, None] + own[:, None] - between) / 2)
-    X, Y = rows.X[asked], train.X
+    X, Y, own = rows.X, train.X, np.arange(len(rows))[asked]
     n, k = positions.shape
-    grams, step = np.empty((n, k, k)), max(1, 2**16 // (k * X.shape[1]))  # a block stays in the cache
-    for start in range(0, n, step):
-        part = slice(start, start + step)
-        offsets = Y[positions[part]]
-        offsets -= X[part, None]
-        np.matmul(offsets, offsets.mT, out=grams[part])
+    grams, step = np.empty((n, k, k)), max(1, 2**17 // (k * X.shape[1]))  # a block stays in the cache
+
+    def fill(run: slice) -> None:
+        for start in range(run.start, min(run.stop, n), step):
+            part = slice(start, min(start + step, run.stop))
+            offsets = Y[positions[part]]
+            offsets -= X[own[part], None]
+            # In two parts, as NumPy gives a whole A A' to a routine that is slow on so few rows.
+            np.matmul(offsets[:, 1:], offsets.mT, out=grams[part, 1:])
+            grams[part, 0, 0], grams[part, 0, 1:] = squared_lengths(offsets[:, 0]), grams[part, 1:, 0]
+
+    in_threads(fill, blocks(n, k * X.shape[1], cells=2**20))
     return grams
 
 

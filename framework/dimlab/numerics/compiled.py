@@ -94,29 +94,3 @@ def add_band_product(band: Array, start: int, vectors: Array, squaring: bool, to
                 total[lane, start + i] += entry * vectors[lane, j]
                 if j < start + i:
                     total[lane, j] += entry * vectors[lane, start + i]
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def substitute(
-    starts: Array, rows: Array, values: Array, diagonal: Array, x: Array, backwards: bool, transposed: bool
-) -> None:
-    """Solve a triangular system, given by its CSC arrays, for the four columns of `x` in place."""
-    for step in range(len(x)):
-        j = len(x) - 1 - step if backwards else step
-        a, b, c, d, scale = x[j, 0], x[j, 1], x[j, 2], x[j, 3], 1 / diagonal[j]
-        if transposed:
-            x[j] = 0  # so that the diagonal entry adds nothing
-            for entry in range(starts[j], starts[j + 1]):
-                i, v = rows[entry], values[entry]
-                a, b, c, d = a - v * x[i, 0], b - v * x[i, 1], c - v * x[i, 2], d - v * x[i, 3]
-        a, b, c, d = a * scale, b * scale, c * scale, d * scale
-        if not transposed:
-            for entry in range(starts[j], starts[j + 1]):
-                i, v = rows[entry], values[entry]
-                x[i, 0], x[i, 1], x[i, 2], x[i, 3] = (
-                    x[i, 0] - v * a,
-                    x[i, 1] - v * b,
-                    x[i, 2] - v * c,
-                    x[i, 3] - v * d,
-                )
-        x[j, 0], x[j, 1], x[j, 2], x[j, 3] = a, b, c, d

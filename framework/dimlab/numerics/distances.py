@@ -36,7 +36,7 @@ def mean_row(train: Rows) -> Array:
 
 
 def is_near_origin(train: Rows) -> bool:
-    """Whether the rows are in memory, and a few of them suggest that centring late loses only a few digits."""
+    """Whether the rows are in memory, and a few of them suggest that centring late loses few digits."""
     if train.is_lazy:
         return False
     mean = mean_row(train)

@@ -39,7 +39,7 @@ class Operator(Protocol):
 
 
 def tied_with_next(values: Array, norm: float = 0.0) -> Array:
-    """Whether each value but the last equals the next, as far as rounding in the largest or in `norm` tells."""
+    """Whether each value but the last equals the next, within the rounding of the largest, or of `norm`."""
     size = np.abs(values)
     return np.asarray(np.abs(values[1:] - values[:-1]) <= 1e-9 * size[1:] + 16 * EPS * size.max(initial=norm))
 

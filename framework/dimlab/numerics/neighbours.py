@@ -1,6 +1,6 @@
 """Exact nearest neighbours. Of equally near rows, the first in canonical order wins."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from math import prod
 from typing import NamedTuple
@@ -14,10 +14,11 @@ from dimlab.numerics.copies import canonical_rank
 from dimlab.numerics.distances import SMALL_SET, shifted, squared_distances
 from dimlab.numerics.rows import EPS, Array, Rows
 from dimlab.numerics.sharing import shared
-from dimlab.numerics.symmetric import self_products
-from dimlab.numerics.threads import in_threads
+from dimlab.numerics.symmetric import BAND, Symmetric, band_products
+from dimlab.numerics.threads import in_blocks, in_threads
 
 _TREE_FEATURES = 10  # with more, a tree visits most rows, and matrix products are faster
+_WIDE = 128  # features
 _FOLD = 16
 _TILE = 2**14  # training rows scored at once, so that the scores stay in the cache
 _TIE = 1e-9  # distances that differ by less than this share are equal but for rounding
@@ -102,11 +103,16 @@ def search(
             shortlist = _from_distances(rows, train, groups)
         else:
             shortlist = _from_products(rows, train, groups, precision)
-        step = 2**15 // size if by_tree else int(np.clip(2**20 // len(train), 128, 2048))
-        asked = (pending[start : start + step + 1] for start in range(0, len(pending), step + 1))
+        step = 2**13 // size + 1 if by_tree else _rows_at_once(train)
+        asked = (pending[start : start + step] for start in range(0, len(pending), step))
         pending = np.concatenate(in_threads(partial(settle, shortlist, size), asked))
         size, precision = min(2 * size + 4, len(train)), "f8"
     return found
+
+
+def _rows_at_once(train: Rows) -> int:
+    """Few enough for their scores to stay in the cache, and enough for an efficient product."""
+    return BAND if train.n_features >= _WIDE else min(max(2**19 // len(train), train.n_features, 64), 2048)
 
 
 # For some rows and a size: that many candidates each, their distances, and the least distance of any other.
@@ -149,37 +155,45 @@ def _from_distances(rows: Rows, train: Rows, groups: Array | None) -> _Shortlist
 
 
 def _from_products(rows: Rows, train: Rows, groups: Array | None, precision: str) -> _Shortlist:
-    # Only new rows come again and again, so only for them is the matrix kept.
-    scoring_matrix = _scoring_matrix if rows is train else shared(_scoring_matrix)
-    (X, x_lengths), (right, unit) = shifted(rows, train), scoring_matrix(train, precision)
+    (X, x_lengths), (Y, y_lengths) = shifted(rows, train), shifted(train, train)
     error = 4 * np.sqrt(train.n_features + 4) * float(np.finfo(precision).eps)
-    underflow = float(np.finfo(precision).tiny) / error
-    # Among wide rows themselves, symmetry halves the products.
-    is_square = rows is train and precision == "f4" and train.n_features >= 128 and len(train) <= 10_000
-    products = self_products(right[:, :-1]) if is_square else None
+    underflow, unit, products = float(np.finfo(precision).tiny) / error, 1.0, None
+    if precision == "f4":
+        # Only new rows come again and again, so only for them is the matrix kept.
+        right, unit = (_scoring_matrix if rows is train else shared(_scoring_matrix))(train)
+        # Among wide rows themselves, symmetry halves the products.
+        if rows is train and train.n_features >= _WIDE and len(train) <= 15_000:
+            products = Symmetric.filled(len(X), partial(band_products, right[:, :-1]), precision)
 
-    def best_among(asked: Array, left: Array, size: int, start: int) -> tuple[Array, Array]:
-        columns = slice(start, start + _TILE)
-        if products is None:
-            scores = left @ right[columns].T
-        else:
-            scores = products[asked]
+    def tiles(asked: Array) -> Iterator[tuple[int, Array]]:
+        """|x - y|^2 - |x|^2 for runs of training rows y, each after the position of its first."""
+        starts = range(0, len(train), _TILE)
+        if precision == "f8":
+            left = -2 * X[asked]
+            yield from ((at, left @ Y[at : at + _TILE].T + y_lengths[at : at + _TILE]) for at in starts)
+            return
+        if products is not None:
+            scores = products.rows(slice(asked[0], asked[-1] + 1))  # a first round asks for whole bands
             scores *= -0.5
-            scores += right[:, -1]
-        if groups is not None:
-            scores[:, : len(groups[columns])][groups[asked, None] == groups[columns]] = np.inf
-        scores[:, len(train) - start :] = np.inf
-        positions, scores = _least(scores, min(size, scores.shape[1]))
-        return positions + start, scores
+            yield 0, np.add(scores, np.ascontiguousarray(right[:, -1]), out=scores)
+            return
+        left = np.ones((len(asked), right.shape[1]), precision)
+        with np.errstate(over="ignore"):
+            np.multiply(X[asked], 1 / unit, out=left[:, :-1], casting="same_kind")
+        np.clip(left, -1e18, 1e18, out=left)
+        yield from ((at, left @ right[at : at + _TILE].T) for at in starts)
 
     def shortlist(asked: Array, size: int) -> tuple[Array, Array, Array]:
-        left = np.ones((len(asked), right.shape[1]), precision)
-        left[:, :-1] = np.clip(X[asked] / unit, -1e18, 1e18)
-        tiles = [best_among(asked, left, size, start) for start in range(0, len(train), _TILE)]
-        candidates, scores = map(np.hstack, zip(*tiles, strict=True))
-        places, scores = _least(scores, size)
-        positions = np.take_along_axis(candidates, places, axis=1)
-        positions = np.minimum(positions, len(train) - 1)
+        best = []
+        for start, scores in tiles(asked):
+            if groups is not None:
+                scores[groups[asked, None] == groups[start : start + scores.shape[1]]] = np.inf
+            positions, scores = _least(scores, min(size, scores.shape[1]))
+            best.append((positions + start, scores))
+        if len(best) > 1:
+            candidates, scores = map(np.hstack, zip(*best, strict=True))
+            places, scores = _least(scores, size)
+            positions = along(candidates, places)
         distances = pair_distances(rows.X, asked[:, None], train.X, positions)
         distances[np.isinf(scores)] = np.inf
         beyond = ((scores.max(axis=1).astype(float) - underflow) * unit**2 + x_lengths[asked]) * (1 - error)
@@ -188,32 +202,42 @@ def _from_products(rows: Rows, train: Rows, groups: Array | None, precision: str
     return shortlist
 
 
-def _scoring_matrix(train: Rows, precision: str) -> tuple[Array, float]:
+def _scoring_matrix(train: Rows) -> tuple[Array, float]:
     """Rows [-2y, |y|^2], whose product with [x, 1] is |x - y|^2 - |x|^2, in a unit that cannot overflow."""
     Y, lengths = shifted(train, train)
     unit = float(np.sqrt(lengths.max())) or 1.0
-    matrix = np.zeros((-(-len(Y) // _FOLD) * _FOLD, Y.shape[1] + 1), precision)
-    np.multiply(Y, -2 / unit, out=matrix[: len(Y), :-1], casting="same_kind")
-    matrix[: len(Y), -1] = lengths / unit**2
+    matrix = np.empty((len(Y), Y.shape[1] + 1), np.float32)
+    in_blocks(lambda part: np.multiply(Y[part], -2 / unit, out=matrix[part, :-1], casting="same_kind"), Y)
+    matrix[:, -1] = lengths / unit**2
     return matrix, unit
 
 
 def _least(scores: Array, size: int) -> tuple[Array, Array]:
     """The positions and values of each row's `size` least scores, in no order."""
     n, width = scores.shape
-    if width < 4 * _FOLD * size or width % _FOLD:
+    if width < 3 * _FOLD * size:
         positions = np.argpartition(scores, size - 1, axis=1)[:, :size]
-        return positions, np.take_along_axis(scores, positions, axis=1)
-    # Minima are far cheaper than a partition, and the least scores lie in the folds with the least minima.
-    folds = np.argpartition(scores.reshape(n, _FOLD, -1).min(axis=1), size - 1, axis=1)[:, :size]
-    candidates = (folds[:, :, None] + np.arange(0, width, width // _FOLD)).reshape(n, -1)
-    places, least = _least(np.take_along_axis(scores, candidates, axis=1), size)
-    return np.take_along_axis(candidates, places, axis=1), least
+        return positions, along(scores, positions)
+    # Minima are far cheaper than a partition, and those of `size` sets of columns bound the least scores.
+    minima = scores[:, : width // _FOLD * _FOLD].reshape(n, _FOLD, -1).min(axis=1)
+    minima.partition(size - 1, axis=1)
+    cells = np.flatnonzero(scores <= minima[:, size - 1, None])
+    ends = np.searchsorted(cells, np.arange(n + 1) * width)
+    slots = ends[:-1, None] + np.arange(np.diff(ends).max(initial=size))
+    cells = cells.take(slots, mode="clip")
+    passed = np.where(slots < ends[1:, None], scores.take(cells), np.nan)  # NaN is sorted last
+    places = np.argsort(passed, axis=1)[:, :size]
+    return along(cells, places) % width, along(passed, places)
+
+
+def along(values: Array, places: Array) -> Array:
+    """`np.take_along_axis` for each row, in a third of the time."""
+    return np.asarray(values.take(places + np.arange(len(values))[:, None] * values.shape[1]))
 
 
 def pair_distances(X: Array, starts: Array, Y: Array, ends: Array) -> Array:
     """|X[starts] - Y[ends]|, from the differences, so that a copy is at exactly 0. Positions broadcast."""
-    squared, step = np.empty(ends.shape), max(1, 2**15 // (X.shape[1] * prod(ends.shape[1:])))
+    squared, step = np.empty(ends.shape), max(1, 2**17 // (X.shape[1] * prod(ends.shape[1:])))
     for at in range(0, len(ends), step):  # a block stays in the cache
         differences = Y[ends[at : at + step]]
         differences -= X[starts[at : at + step]]
@@ -223,7 +247,7 @@ def pair_distances(X: Array, starts: Array, Y: Array, ends: Array) -> Array:
 
 def _ordered(positions: Array, distances: Array, rank: Array, zero: float) -> tuple[Array, Array]:
     def arranged(order: Array) -> tuple[Array, Array]:
-        return np.take_along_axis(positions, order, axis=1), np.take_along_axis(distances, order, axis=1)
+        return along(positions, order), along(distances, order)
 
     positions, distances = arranged(np.argsort(distances, axis=1))
     farther = distances[:, 1:] > distances[:, :-1] * (1 + _TIE) + zero

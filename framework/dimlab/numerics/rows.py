@@ -157,7 +157,7 @@ def numbered(labels: Array) -> Array:
 
 
 def blocks(n_rows: int, width: int, cells: int = 2**22, least: int = 32) -> Iterator[slice]:
-    """Slices of `n_rows` rows, so that a block of `width` columns has about `cells` numbers, or `least` rows."""
+    """Slices of `n_rows` rows, each of about `cells` numbers in `width` columns, or of `least` rows."""
     step = max(least, cells // max(width, 1))
     return (slice(start, start + step) for start in range(0, n_rows, step))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from dimlab.numerics.threads import in_threads
 
 WORTH_COMPILING = 1500  # rows; a smaller job takes less time than it takes to load Numba
 WIDTH = 4
-_BAND = 256  # rows: enough for an efficient product
+BAND = 256  # rows: enough for an efficient product
 _SHARES = 8  # whatever the number of threads, so that sums are always rounded alike
 
 # It fills in a band: some rows, up to the column where their last meets the diagonal.
@@ -21,12 +22,12 @@ Filling = Callable[[slice, Array], object]
 
 def _bands(n: int) -> list[slice]:
     """The widest first, so that threads finish together."""
-    return [slice(start, min(start + _BAND, n)) for start in reversed(range(0, n, _BAND))]
+    return [slice(start, min(start + BAND, n)) for start in reversed(range(0, n, BAND))]
 
 
-def mirrored(n: int, fill: Filling, dtype: type | str = float) -> Array:
+def mirrored(n: int, fill: Filling) -> Array:
     """The whole matrix, from its lower half."""
-    matrix: Array = np.empty((n, n), dtype)
+    matrix = np.empty((n, n))
 
     def both_halves(rows: slice) -> None:
         fill(rows, matrix[rows, : rows.stop])
@@ -40,7 +41,7 @@ def self_products(X: Array) -> Array:
     """XX'"""
     if len(X) < WORTH_COMPILING:
         return np.asarray(X @ X.T)
-    return mirrored(len(X), lambda rows, band: band_products(X, rows, band), X.dtype.type)
+    return mirrored(len(X), partial(band_products, X))
 
 
 def band_products(X: Array, rows: slice, band: Array) -> None:
@@ -61,11 +62,11 @@ class Symmetric:
     half: tuple[Array, ...] = ()
 
     @classmethod
-    def filled(cls, n: int, fill: Filling) -> Self:
+    def filled(cls, n: int, fill: Filling, dtype: type | str = float) -> Self:
         """In half the memory of the square matrix."""
         shapes = [(rows.stop - rows.start, rows.stop) for rows in _bands(n)]
         ends = np.cumsum([height * width for height, width in shapes])
-        parts = np.split(np.empty(ends[-1]), ends[:-1])  # one large array gets large pages
+        parts = np.split(np.empty(ends[-1], dtype), ends[:-1])  # one large array gets large pages
         matrix = cls(None, half=tuple(map(np.reshape, parts, shapes)))
         in_threads(lambda band: fill(*band), matrix.bands)
         return matrix
@@ -79,7 +80,17 @@ class Symmetric:
         return [(rows, self.band(rows)) for rows in _bands(len(self))]
 
     def band(self, rows: slice) -> Array:
-        return self.half[-1 - rows.start // _BAND] if self.whole is None else self.whole[rows]
+        return self.half[-1 - rows.start // BAND] if self.whole is None else self.whole[rows]
+
+    def rows(self, part: slice) -> Array:
+        """A copy of some whole rows, which must lie in one band."""
+        bands = self.bands[: len(self.bands) - part.start // BAND]
+        own_rows, own = bands.pop()
+        found = np.empty((part.stop - part.start, len(self)), own.dtype)
+        found[:, : own.shape[1]] = own[part.start - own_rows.start : part.stop - own_rows.start]
+        for rows, band in bands:
+            found[:, rows] = band[:, part].T
+        return found
 
     def diagonal(self) -> Array:
         return np.concatenate([band.diagonal(rows.start) for rows, band in reversed(self.bands)])
