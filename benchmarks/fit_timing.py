@@ -19,6 +19,7 @@ import numpy as np
 from numba.core.event import install_recorder
 
 import dimlab
+from dimlab.numerics.threads import thread_count
 from measure import timed
 
 MOST_TRIES = 500
@@ -76,7 +77,8 @@ def timing(unfitted, X, y, new, *, patience, limit, to_beat=inf):
         deepcopy(unfitted).fit_transform(
             X[:WARM_UP_ROWS], y[:WARM_UP_ROWS]
         )  # imports, and starts the threads
-    time.sleep(0.15)  # new BLAS threads spin for a while, even those of a library that is not in use
+    if thread_count() > 1:
+        time.sleep(0.15)  # new BLAS threads spin for a while, even those of a library that is not in use
 
     def fit():
         return estimator.fit_transform(X, y)

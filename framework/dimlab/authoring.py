@@ -84,6 +84,7 @@ from dimlab.numerics.scatters import (
 )
 from dimlab.numerics.sharing import shared
 from dimlab.numerics.short_circuits import without_short_circuits
+from dimlab.numerics.singular import bottom_singular
 from dimlab.numerics.smacof import Steps, converged, metric_steps, nonmetric_steps
 from dimlab.numerics.span import (
     Span,
@@ -93,7 +94,6 @@ from dimlab.numerics.span import (
     rescaled_span,
     standardising,
 )
-from dimlab.numerics.singular import bottom_singular
 from dimlab.numerics.sparse_eigen import bottom_eigen
 from dimlab.numerics.symmetric import Symmetric
 from dimlab.numerics.threads import in_blocks

@@ -114,8 +114,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Component, ABC)
             # As in a sweep, the labels are there for a method that reads them without saying so.
             labels = np.asarray(y).astype(str) if np.asarray(y).dtype == object else np.asarray(y)
         train = TrainingSet(rows, None if labels is None else partial(numbered, labels))
-        # BLAS threads slow a small fit down, and a tiny one never starts them.
-        is_small = len(train) <= 1000 and 2000 < len(train) * train.n_features <= 10**6
+        is_small = len(train) <= 1000 and len(train) * train.n_features <= 10**6  # BLAS threads would slow it
         with train.workspace, quiet_blas() if is_small else nullcontext():
             count = self.size(train)
             embedding = self.reduce(train, count)
