@@ -110,6 +110,9 @@ def print_means(results):
     own = agreeing[agreeing.method.isin(OWN_PEERS)]
     groups = {
         "Methods that scikit-learn has and we write": own,
+        "Those, where scikit-learn or Tapkee gives the same answer": own[
+            ~own.peer.map(is_plain).astype(bool)
+        ],
         "Methods that it lacks": agreeing[agreeing.method.isin(PLAIN_PEERS)],
         "Wrapped estimators": agreeing[agreeing.method.isin(ADAPTED_PEERS)],
     }

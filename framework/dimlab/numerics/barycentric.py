@@ -77,9 +77,6 @@ def reconstruction_weights(train: Rows, k: int, reg: float = 1e-3) -> Graph:
 
 def _opened(train: Rows, graph: Graph) -> Graph:
     """Add edges until there is one closed group: one that no edge leaves. Each gives I - W a null vector."""
-    count, parts = csgraph.connected_components(graph, connection="weak")
-    if count > 1:
-        graph = Graph(graph + bridges(train, parts))
     while True:
         count, groups = csgraph.connected_components(graph, connection="strong")
         starts, ends = edges(graph)
@@ -87,6 +84,10 @@ def _opened(train: Rows, graph: Graph) -> Graph:
         closed = np.bincount(groups[starts[crossing]], minlength=count) == 0
         if closed.sum() == 1:
             return graph
+        count, parts = csgraph.connected_components(graph, connection="weak")
+        if count > 1:
+            graph = Graph(graph + bridges(train, parts))
+            continue
         note(
             "Some groups of rows have neighbours only among themselves, and were bridged to the rows "
             "that lead to them. A larger n_neighbors may join them."

@@ -1,9 +1,12 @@
 """An order of the rows that depends on their values alone, and the copies that it brings together."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from dimlab.numerics.rows import Array, Rows, TrainingSet, blocks
 from dimlab.numerics.sharing import shared
+from dimlab.numerics.threads import in_blocks
 
 
 class _InOrder(TrainingSet):
@@ -12,16 +15,26 @@ class _InOrder(TrainingSet):
     is_private = True
 
 
+@lru_cache(maxsize=4)
+def _direction(size: int) -> Array:
+    return np.random.default_rng(0).normal(size=size)
+
+
 @shared
 def _places(train: Rows) -> Array:
     """Each row's place along one fixed, irregular direction. Units and origin keep their order."""
-    direction = np.random.default_rng(0).normal(size=train.n_features)
+    direction = _direction(train.n_features)
     if train.is_sparse:
         return np.asarray(train.stored @ direction)
     # Unlike BLAS, einsum rounds equal rows alike.
-    origin, width = train.block(slice(1)).X, train.n_features
-    parts = (train.block(part).X - origin for part in blocks(len(train), width, cells=2**16))
-    return np.concatenate([np.einsum("ij,j->i", part, direction) for part in parts])
+    origin = train.block(slice(1)).X
+
+    def along(X: Array) -> Array:
+        return np.concatenate(in_blocks(lambda part: np.einsum("ij,j->i", X[part] - origin, direction), X))
+
+    return (
+        np.concatenate([along(block.X) for _, block in train.blocks()]) if train.is_lazy else along(train.X)
+    )
 
 
 @shared
@@ -29,8 +42,12 @@ def canonical_rank(train: Rows) -> Array:
     """Each row's rank in that order. It breaks ties, so that no fit depends on the order of its rows."""
     if isinstance(train, _InOrder):
         return np.arange(len(train))
-    labels = [train.labels] if isinstance(train, TrainingSet) and train.has_labels else []
-    return np.argsort(np.lexsort([*labels, _places(train.original)]))
+    places = _places(train.original)
+    order = np.argsort(places)
+    if (places[order[1:]] == places[order[:-1]]).any():
+        labels = [train.labels] if isinstance(train, TrainingSet) and train.has_labels else []
+        order = np.lexsort([*labels, places])
+    return np.argsort(order)
 
 
 @shared

@@ -72,7 +72,7 @@ def _columns(matrix: sparse.csc_array) -> tuple[Array, ...]:
 
 
 def _split(matrix: Graph, uses: int) -> tuple[Array, int]:
-    """An order of elimination, and how many rows come before the core."""
+    """An order of elimination, and how many rows come before the core, whose size is a multiple of four."""
     n, pattern = matrix.shape[0], reweighted(matrix, np.ones(matrix.nnz))
     # SciPy gives its minimum-degree order only with factors, and those that drop everything are free.
     dropped = spilu(plus_diagonal(pattern, n).T, 1e9, 1, permc_spec="MMD_AT_PLUS_A", options=ON_THE_DIAGONAL)
@@ -81,4 +81,4 @@ def _split(matrix: Graph, uses: int) -> tuple[Array, int]:
     entries, size = 2 * fill_by_row(pattern.indptr, pattern.indices).cumsum(), np.arange(n - 1, -1, -1.0)
     # Rough nanoseconds to form the core, to factorise it, and to solve.
     cost = entries * (40 + size / 10) + size**3 / 100 + uses / 4 * (2 * entries + size**2 / 2)
-    return order, int(cost[:-2].argmin()) + 1
+    return order, int(np.where((size % 4 == 0) & (size > 0), cost, np.inf).argmin()) + 1

@@ -116,7 +116,7 @@ def _distance_filling(rows: Rows, train: Rows) -> Filling:
             band_products(X, part, distances)
         elif not is_narrow:
             np.matmul(X[part], Y[columns].T, out=distances)
-        for run in blocks(*distances.shape, cells=2**16, least=8):  # it stays in the cache
+        for run in blocks(len(distances), columns.stop, cells=2**16, least=8):  # it stays in the cache
             block = distances[run]
             if is_narrow:
                 np.matmul(left[part][run], right[columns].T, out=block)

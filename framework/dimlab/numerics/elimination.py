@@ -73,23 +73,33 @@ def subtract_complement(
 
 @njit(cache=True, nogil=True, fastmath=True)
 def substitute_dense(columns: Array, x: Array, transposed: bool) -> None:
-    """Solve for the `LANES` rows of `x`, in place, with the columns of LAPACK's L and U.
+    """Solve for each row of `x`, in place, with the columns of LAPACK's L and U: a multiple of four.
 
     LAPACK's own routine copies the factors, which for so few vectors takes longer than using them.
     """
     for is_upper in (transposed, not transposed):
-        for step in range(len(columns)):
-            j = step if is_upper == transposed else len(columns) - 1 - step
-            low, high = (0, j) if is_upper else (j + 1, len(columns))
-            column, a, b, c, d = columns[j, low:high], x[0, j], x[1, j], x[2, j], x[3, j]
-            if transposed:
-                p, q, r, s = x[0, low:high], x[1, low:high], x[2, low:high], x[3, low:high]
-                for i in range(len(column)):
-                    v = column[i]
-                    a, b, c, d = a - v * p[i], b - v * q[i], c - v * r[i], d - v * s[i]
-            for lane, total in enumerate((a, b, c, d)):
-                x[lane, j] = solved = total / columns[j, j] if is_upper else total
+        direction = 1 if is_upper == transposed else -1
+        for j in np.arange(0, len(columns), 4)[::direction]:
+            span = slice(0, j) if is_upper else slice(j + 4, len(columns))
+            p, q, r, s = columns[j][span], columns[j + 1][span], columns[j + 2][span], columns[j + 3][span]
+            for lane in range(len(x)):
+                own, rest = x[lane][j : j + 4], x[lane][span]
+                if transposed:
+                    a, b, c, d = own
+                    for i in range(len(rest)):
+                        a, b, c, d = (
+                            a - p[i] * rest[i],
+                            b - q[i] * rest[i],
+                            c - r[i] * rest[i],
+                            d - s[i] * rest[i],
+                        )
+                    own[0], own[1], own[2], own[3] = a, b, c, d
+                first = 0 if direction > 0 else 3
+                for u in range(first, first + 4 * direction, direction):
+                    for v in range(first, u, direction):
+                        own[u] -= own[v] * (columns[j + u, j + v] if transposed else columns[j + v, j + u])
+                    own[u] /= columns[j + u, j + u] if is_upper else 1.0
                 if not transposed:
-                    part = x[lane, low:high]
-                    for i in range(len(column)):
-                        part[i] -= solved * column[i]
+                    a, b, c, d = own
+                    for i in range(len(rest)):
+                        rest[i] -= a * p[i] + b * q[i] + c * r[i] + d * s[i]

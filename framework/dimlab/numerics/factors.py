@@ -4,11 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse.linalg import splu
 
-from dimlab.numerics.graphs import Graph
+from dimlab.numerics.graphs import Graph, diagonal
 from dimlab.numerics.rows import EPS, Array
 
 Solver = Callable[[Array, bool], Array]  # x with Ax = b for each row b or, if the flag is set, with A'x = b
@@ -17,7 +16,7 @@ PIVOTING = 0.001
 
 
 def plus_diagonal(matrix: Graph, amount: float) -> Graph:
-    return Graph(matrix + sparse.eye_array(matrix.shape[0], format="csr") * amount)
+    return diagonal(np.full(matrix.shape[0], amount, dtype=float)) + matrix
 
 
 def factorised(matrix: Graph, pivoting: float, order: str = "MMD_AT_PLUS_A") -> Any:

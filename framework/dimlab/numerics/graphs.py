@@ -60,10 +60,16 @@ def degrees(graph: Graph) -> Array:
     return np.asarray(graph.sum(axis=1))
 
 
+def diagonal(values: Array) -> Graph:
+    """The matrix with these values on its diagonal."""
+    places = np.arange(len(values) + 1, dtype=np.int32)
+    return Graph((values, places[:-1].copy(), places), shape=(len(values), len(values)))
+
+
 def laplacian(graph: Graph) -> Graph:
     """The L for which X'LX = sum_ij A_ij (x_i - x_j)(x_i - x_j)': the Laplacian of A + A'."""
     both = graph + graph.T
-    return Graph(sparse.diags_array(degrees(both)) - both)
+    return diagonal(degrees(both)) - Graph(both)
 
 
 @shared
@@ -75,7 +81,8 @@ def neighbour_graph(train: Rows, k: int, every_pair: bool = False) -> Graph:
 
 def bridged(train: Rows, lengths: Graph, every_pair: bool = False) -> Graph:
     """An undirected graph of lengths, with its parts joined by `bridges`."""
-    count, parts = csgraph.connected_components(lengths, directed=False)
+    # Each edge is there both ways, so the directed search gives the same parts, and needs no transpose.
+    count, parts = csgraph.connected_components(lengths, connection="strong")
     return lengths if count == 1 else Graph(lengths + bridges(train, parts, every_pair))
 
 

@@ -19,7 +19,7 @@ def typical(distances: Array | Symmetric) -> float:
     each = in_threads if len(matrix) >= WORTH_COMPILING else map
     # Copies come out at rounding level, not at 0. The mean stands in for the scale of that rounding.
     floor = 1e-12 * sum(each(np.sum, pieces)) / max(sum(map(np.size, pieces)), 1)
-    count = sum(each(lambda piece: np.count_nonzero(piece > floor), pieces))
+    count = int(sum(each(lambda piece: np.count_nonzero(piece > floor), pieces)))
     if not count:
         return 1.0
     for low, high in [*_brackets(pieces, floor, count), (floor, np.inf)]:

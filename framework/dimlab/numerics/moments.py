@@ -140,14 +140,21 @@ class Products:
             if len(train) > train.n_features:
                 return np.asarray(self.combined(self._projected(rows.T)).T / len(train))
             return self._projected(self.combined(rows.T)).T
-        X, mean, parts = train.X, mean_row(train) * self.centring, list(blocks(*train.X.shape, cells=2**19))
+        X, mean, parts = (
+            train.X,
+            mean_row(train) * self.centring,
+            list(blocks(len(train), train.n_features, cells=2**19)),
+        )
 
         def along(axes: Array) -> Array:
-            return np.hstack(in_threads(lambda part: axes @ X[part].T, parts)) - (axes @ mean)[:, None]
+            products: Array = np.hstack(in_threads(lambda part: axes @ X[part].T, parts))
+            products -= (axes @ mean)[:, None]
+            return products
 
         def summed(weights: Array) -> Array:
             sums: Array = reduce(iadd, in_threads(lambda part: weights[:, part] @ X[part], parts))
-            return sums - np.outer(weights.sum(axis=1), mean)
+            sums -= np.outer(weights.sum(axis=1), mean)
+            return sums
 
         return summed(along(rows)) / len(X) if len(X) > X.shape[1] else along(summed(rows))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -144,11 +144,11 @@ class TrainingSet(Rows):
 
     def subset(self, positions: Array) -> "TrainingSet":
         """These rows, with their classes numbered anew."""
-        labels = partial(numbered, self.labels[positions]) if self.has_labels else None
+        labels = (lambda: numbered(self.labels[positions])) if self.has_labels else None
         return TrainingSet(self.block(positions).X, labels, self.workspace)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TrainingSet, (self.X, self._labels)
+        return TrainingSet, (self.X, self.labels if self.has_labels else None)
 
 
 def numbered(labels: Array) -> Array:

@@ -119,18 +119,26 @@ def standardising(train: Rows) -> Centred:
 @shared
 def linear_span(train: TrainingSet, count: int | None = None) -> Span:
     """The rows on all their principal axes, or on the first `count`."""
-    if count and 4 * count <= 3 * min(len(train), train.n_features) and is_near_origin(train):
-        span, mean = _principal(Products(train, late=True), count), mean_row(train)
-        # The quick way will do if the last axis is far above its rounding error.
-        if span.n_features >= count and span.variances[-1] > 1e-7 * (span.variances[0] + mean @ mean):
-            return span
-    n, variances = len(train), _variances_of_varied(train)
-    # Squaring the rows would drown a needed column whose units are tiny beside the others'.
-    if np.sort(variances[variances > 0])[::-1][:count][-1] < 1e-10 * variances.sum() and not train.is_sparse:
-        _, lengths, right = svd(triangle(train) * (variances > 0), full_matrices=False)
-        rank = np.count_nonzero(lengths > max(n, train.n_features, 100) * EPS * lengths[0])
-        return Span(train, Map(Centred(mean_row(train)), right[:rank].T), lengths[:rank] ** 2 / n)
-    return _principal(Products(train), count)
+    n, is_few = len(train), count and 4 * count <= 3 * min(len(train), train.n_features)
+    if is_few and is_near_origin(train) and (span := _if_clear(Products(train, late=True), count)):
+        return span
+    variances = _variances_of_varied(train)
+    if train.is_sparse or variances[variances > 0].min() >= 1e-10 * variances.sum():
+        return _principal(Products(train), count)
+    # Squaring the rows drowns a column whose units are tiny. That matters unless the others give every axis.
+    if (count or n <= train.n_features) and (span := _if_clear(Products(train), count)):
+        return span
+    _, lengths, right = svd(triangle(train) * (variances > 0), full_matrices=False)
+    rank = np.count_nonzero(lengths > max(n, train.n_features, 100) * EPS * lengths[0])
+    return Span(train, Map(Centred(mean_row(train)), right[:rank].T), lengths[:rank] ** 2 / n)
+
+
+def _if_clear(products: Products, count: int | None) -> Span | None:
+    """The principal axes, if there are as many as can be, and the last is far above the rounding error."""
+    span, train = _principal(products, count), products.train
+    cancelled = mean_row(train) @ mean_row(train) if products.late else 0
+    is_whole = span.n_features >= min(count or len(train), len(train) - 1)
+    return span if is_whole and span.variances[-1] > 1e-7 * (span.variances[0] + cancelled) else None
 
 
 def _principal(products: Products, count: int | None) -> Span:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-from scipy import sparse
+from scipy.sparse import csgraph
 
 from dimlab.authoring import (
     Bounds,
@@ -17,7 +17,10 @@ from dimlab.authoring import (
     TrainingSet,
     anchored,
     bottom_eigen,
+    bridges,
     degrees,
+    diagonal,
+    edges,
     heat_weights,
     nearest_training_rows,
     neighbour_graph,
@@ -58,17 +61,19 @@ class LaplacianEigenmaps(NeighbourEmbedding):
         k = (self.n_neighbors or min(10, max(3, len(train) // 3))) - 1
         graph = self._graph(train, k)
         roots = np.sqrt(degrees(graph))
-        scaling = sparse.diags_array(1 / roots)
-        values, vectors = bottom_eigen(sparse.eye_array(len(train)) - scaling @ graph @ scaling, count, roots)
+        starts, ends = edges(graph)
+        normalised = reweighted(graph, graph.data / (roots[starts] * roots[ends]))
+        values, vectors = bottom_eigen(diagonal(np.ones(len(train))) - normalised, count, roots)
         coordinates = vectors / roots[:, None]
         # 1 - u passes through 0 on the rough axes, where dividing by it would magnify noise without limit.
         nystrom = Map(NeighbourShares(train, k), coordinates / np.maximum(1 - values, 0.5))
         return Embedding(coordinates, anchored(nystrom, train, coordinates), values)
 
     def _graph(self, train: TrainingSet, k: int) -> Graph:
-        lengths = neighbour_graph(train, k)
         if self.weights == "heat":
-            return heat_weights(lengths)
+            return heat_weights(neighbour_graph(train, k))
         near = neighbours(train, k)
-        chosen = near.matrix(np.ones(near.positions.shape), len(train))
-        return Graph(reweighted(lengths, np.ones(lengths.nnz)) + chosen.multiply(chosen.T)) / 2
+        chosen = near.matrix(np.full(near.positions.shape, 0.5), len(train))
+        graph = chosen + chosen.T
+        count, parts = csgraph.connected_components(graph, connection="strong")
+        return graph if count == 1 else graph + bridges(train, parts).sign() / 2

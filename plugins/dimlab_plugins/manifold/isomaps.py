@@ -22,6 +22,7 @@ from dimlab.authoring import (
     barycentric_map,
     bridged,
     classical_scaling,
+    coarse,
     column_variances,
     edge_lengths,
     edges,
@@ -146,7 +147,7 @@ def _supervised_graph(train: TrainingSet, k: int, alpha: float, beta: float | No
     # Both rise with the distance, so a row's k least are among its k nearest of either kind.
     lengths = edge_lengths(train, same_class_neighbours(train, k) + other_class_neighbours(train, k))
     starts, ends = edges(lengths)
-    order = np.lexsort([dissimilarities(lengths).data.astype(np.float32), starts])
+    order = np.lexsort([coarse(dissimilarities(lengths).data), starts])
     least = order[np.arange(len(order)) - lengths.indptr[starts] < k]
     graph = undirected(from_edges(starts[least], ends[least], lengths.data[least], len(train)))
     return dissimilarities(bridged(train, graph, every_pair=True))

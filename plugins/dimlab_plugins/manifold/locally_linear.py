@@ -1,6 +1,6 @@
 """Locally linear embedding, and the cost that it shares with the methods built on it."""
 
-from scipy import sparse
+import numpy as np
 
 from dimlab.authoring import (
     Count,
@@ -12,6 +12,7 @@ from dimlab.authoring import (
     TrainingSet,
     barycentric_map,
     bottom_singular,
+    diagonal,
     reconstruction_weights,
     shared,
     tuned,
@@ -20,7 +21,7 @@ from dimlab.authoring import (
 
 def residual_matrix(train: TrainingSet, k: int, reg: float) -> Graph:
     """I - W, which takes coordinates to the errors of their reconstruction."""
-    return Graph(sparse.eye_array(len(train)) - reconstruction_weights(train, k, reg))
+    return diagonal(np.ones(len(train))) - reconstruction_weights(train, k, reg)
 
 
 @shared

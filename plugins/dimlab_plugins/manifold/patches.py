@@ -1,6 +1,8 @@
 """Overlapping patches of training rows, their tangent coordinates, and sums of a form on each."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import add
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +13,8 @@ from dimlab.authoring import (
     Graph,
     Rows,
     by_size,
+    coarse,
+    diagonal,
     edges,
     from_edges,
     local_grams,
@@ -32,7 +36,8 @@ def overlapping_patches(train: Rows, k: int, overlap: int) -> Graph:
         return Graph(np.ones((1, n)))
     near = neighbours(train, k)
     patches = near.matrix(np.ones((n, k)), n)
-    patches = Graph(patches + sparse.diags_array((patches.sum(axis=0) == 0).astype(float)))
+    if (alone := np.bincount(patches.indices, minlength=n) == 0).any():
+        patches += diagonal(alone.astype(float))
     bodies = _rigid_bodies(patches, overlap)
     if not bodies.any():
         return patches
@@ -42,7 +47,7 @@ def overlapping_patches(train: Rows, k: int, overlap: int) -> Graph:
             "Some neighbourhoods share too few rows to be aligned, and were bridged. "
             "A larger n_neighbors may join them."
         )
-    whole = Graph(patches + sparse.eye_array(n))
+    whole = patches + diagonal(np.ones(n))
     return Graph(sparse.vstack([patches, whole[starts] + whole[ends]]).sign())
 
 
@@ -60,7 +65,7 @@ def _rigid_bodies(patches: Graph, overlap: int) -> Array:
 def _joints(lengths: Graph, bodies: Array) -> tuple[Array, Array]:
     """The ends of the shortest edges that join the bodies into one."""
     starts, ends = edges(lengths)
-    count, order = bodies.max() + 1, np.argsort(np.float32(lengths.data / lengths.max()), kind="stable")
+    count, order = bodies.max() + 1, np.argsort(coarse(lengths.data), kind="stable")
     order = order[bodies[starts[order]] < bodies[ends[order]]]
     first, second = bodies[starts[order]], bodies[ends[order]]
     shortest = np.unique(first.astype(np.int64) * count + second, return_index=True)[1]
@@ -90,7 +95,7 @@ def tangent_coordinates(train: Rows, members: Array, size: int) -> Array:
 def summed_form(patches: Graph, form: Callable[[Array], Array]) -> Graph:
     """The sum over patches of a matrix on each one's members. `form` takes a batch of patches."""
     n = patches.shape[1]
-    total = Graph((n, n))
+    sums = []
     for _, places in by_size(patches):
         members = patches.indices[places]
         slots, k = np.arange(members.size + 1), members.shape[1]
@@ -99,5 +104,5 @@ def summed_form(patches: Graph, form: Callable[[Array], Array]) -> Graph:
             (form(members).ravel(), members.repeat(k, axis=0).ravel(), slots * k), (members.size, n)
         )
         owners = Graph((np.ones(members.size), members.ravel(), slots), (members.size, n))
-        total = total + Graph(owners.T) @ stacked
-    return Graph(total)
+        sums.append(owners.T.tocsr() @ stacked)
+    return reduce(add, sums)

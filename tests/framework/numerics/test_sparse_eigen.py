@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import laplacian
 from sklearn.neighbors import kneighbors_graph
 
 from dimlab.authoring import Rows, bottom_eigen, bottom_singular, reconstruction_weights
+from dimlab.numerics.cored import cored_solver
 
 
 def check(found, dense, null, size):
@@ -47,8 +48,52 @@ def test_further_null_vectors_are_tied_at_zero():
     check(bottom_eigen(rings, 5), rings.toarray(), np.ones(550), 5)
 
 
-@pytest.mark.parametrize("n", [50, 600])
+def residuals(n, features):
+    rows = Rows(np.random.default_rng(0).normal(size=(n, features)))
+    return sparse.eye_array(n, format="csr") - reconstruction_weights(rows, 8)
+
+
+@pytest.mark.parametrize("n", [50, 600, 2300], ids=["dense", "factors", "core"])
 def test_the_square_root_gives_the_same_pairs(n):
-    rows = Rows(np.random.default_rng(0).normal(size=(n, 12)))
-    root = sparse.eye_array(n, format="csr") - reconstruction_weights(rows, 8)
+    root = residuals(n, 12)
     check(bottom_singular(root, 7), (root.T @ root).toarray(), np.ones(n), 7)
+
+
+@pytest.mark.parametrize("side", [8, 25])
+def test_the_square_root_gives_every_copy_of_a_repeated_value(side):
+    torus = sparse.csr_array(sparse.kronsum(ring(side), ring(side)))
+    check(bottom_singular(torus, 5), (torus @ torus).toarray(), np.ones(side**2), 8)
+
+
+@pytest.mark.parametrize("n", [60, 400])
+def test_a_tiny_singular_value_does_not_drown_the_others(n):
+    links = np.random.default_rng(0).uniform(1, 2, n - 1)
+    links[n // 3] = 1e-7
+    path = sparse.csr_array(laplacian(sparse.diags_array([links, links], offsets=[1, -1])))
+    values, vectors = np.linalg.eigh(path.toarray())
+    found = bottom_singular(path, 12)
+    assert found.values[0] < 1e-12 * found.values[-1]
+    assert_allclose(np.sqrt(found.values), values[1:13], rtol=1e-9, atol=1e-13)
+    assert_allclose(np.abs(found.vectors[:, 1:].T @ vectors[:, 2:13]), np.eye(11), atol=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_solver_with_a_dense_core_agrees_with_a_dense_one(seed, transposed):
+    rng = np.random.default_rng(seed)
+    n = rng.integers(300, 400)
+    # A few faint diagonal entries force pivots, inside the core and outside it.
+    diagonal = sparse.diags_array(np.where(rng.random(n) < 0.02, 1e-4, 1.0))
+    links = sparse.random_array((n, n), density=0.015, rng=rng)
+    matrix, given = sparse.csr_array(diagonal + links + links.T / 2), rng.normal(size=(6, n))
+    expected = np.linalg.solve((matrix.T if transposed else matrix).toarray(), given.T).T
+    assert_allclose(cored_solver(matrix, uses=100)(given, transposed), expected, rtol=1e-6, atol=1e-6)
+
+
+def test_a_solver_with_a_dense_core_declines_where_the_rest_is_singular():
+    links = sparse.random_array((300, 300), density=0.02, rng=0).tolil()
+    links.setdiag(1)
+    links[0], links[:, 0] = 0, 0
+    links[0, 0], links[0, 1], links[1, 0] = 1e-14, 1, 1  # its only neighbour is in the core
+    links[1, 2:], links[2:, 1] = 0.1, 0.1
+    assert cored_solver(sparse.csr_array(links), uses=100) is None
