@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dimlab.errors import NotApplicable
 from dimlab.numerics.memory import require_square
 from dimlab.numerics.rows import Array, Rows, blocks, minus
 from dimlab.numerics.sharing import shared
@@ -25,6 +26,14 @@ def central_point(X: Array) -> Array:
 def squared_lengths(X: Array) -> Array:
     """|x|^2 for each row."""
     return np.asarray(np.einsum("ij,ij->i", X, X))
+
+
+def require_squarable(squared_length: float) -> None:
+    if not squared_length < 1e300:
+        raise NotApplicable(
+            "Some values are near 1e150 or beyond, so their squares overflow. "
+            "Rescale the data, or remove values that only mark a gap."
+        )
 
 
 @shared
@@ -73,7 +82,9 @@ def _origin(train: Rows) -> Array | None:
 def shifted(rows: Rows, train: Rows) -> tuple[Array, Array]:
     """`rows` measured from a point near `train`, and their squared lengths."""
     X = rows.X if (origin := _origin(train)) is None else rows.X - origin
-    return X, squared_lengths(X)
+    lengths = squared_lengths(X)
+    require_squarable(lengths.max(initial=0))
+    return X, lengths
 
 
 @shared

@@ -19,7 +19,7 @@ _WIDE_FRONT = 1000  # rows; with a narrower one, a core gains less than it takes
 
 
 def bottom_singular(matrix: Graph, count: int) -> Eigenpairs:
-    """`bottom_eigen` of A'A, for a square A whose only null vector is the constant. A fills in far less."""
+    """`bottom_eigen` of A'A, for a square A whose only null vector is the constant."""
     n = matrix.shape[0]
     width = front_width(matrix + matrix.T) if n > 2 * _WIDE_FRONT else 0
     if n > SURELY_FACTORISABLE and width > SURELY_FACTORISABLE / 2:

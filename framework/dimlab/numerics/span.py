@@ -12,7 +12,7 @@ from scipy.linalg import svd
 
 from dimlab.errors import NotApplicable
 from dimlab.notes import note
-from dimlab.numerics.distances import is_near_origin, mean_row
+from dimlab.numerics.distances import is_near_origin, mean_row, require_squarable
 from dimlab.numerics.eigen import Eigenpairs, top_eigen, with_ties
 from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.maps import Centred, KernelValues, Map, Similarity, mix, times
@@ -164,6 +164,7 @@ def rescaled_span(train: TrainingSet, factors: Array) -> Span:
 def _variances_of_varied(train: Rows) -> Array:
     variances = column_variances(train)
     if not variances.any():
+        require_squarable(np.vecdot(mean_row(train), mean_row(train)))
         raise NotApplicable("Every training row is the same, so there is nothing to reduce. Check the data.")
     return variances
 
@@ -171,8 +172,6 @@ def _variances_of_varied(train: Rows) -> Array:
 def centred_gram(train: Rows, kernel: Similarity) -> DoublyCentred:
     gram = kernel.lower_half(train)
     means = gram.times(np.full((1, len(gram)), 1 / len(gram)))[0]
-    if not np.isfinite(means).all():
-        raise NotApplicable("The rows are too large for their distances to be computed. Rescale the data.")
     note_if_useless(gram.diagonal(), means, kernel, train)
     return DoublyCentred(gram, means)
 

@@ -91,6 +91,7 @@ def test_a_subclass_of_the_rbf_kernel_keeps_its_own_formula(X):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_distances_that_overflow_are_refused(X):
+@pytest.mark.parametrize("name", ["pca", "kpca", "lle"])
+def test_squares_that_overflow_are_refused(X, name):
     with pytest.raises(dimlab.NotApplicable, match="Rescale"):
-        dimlab.make_reducer("kpca", n_components=2, kernel=RBF(gamma=1.0)).fit(X * 1e200)
+        dimlab.make_reducer(name, n_components=2).fit(X * 1e200)
