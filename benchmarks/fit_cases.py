@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 import dimlab
 from fit_timing import timing_apart
-from peers import FALLBACKS, NEIGHBOURS, ON_A_GRAPH, contenders
+from peers import FALLBACKS, NEIGHBOURS, ON_A_GRAPH, ON_PATCHES, contenders
 from peers.pieces import as_graph, searcher
 
 SETS = ("orl", "mstar", "mnist", "usps", "indian_pines", "letter", "roll")
@@ -32,12 +32,15 @@ def shuffled(name):
 
 
 @cache
+def nearest(name, n):
+    with threadpool_limits(1, "openmp"):
+        return searcher(shuffled(name)[0][:n], min(n - 1, 8 * NEIGHBOURS + 2)).kneighbors()[1]
+
+
 def enough_neighbours(name, n):
     """10, doubled until only one group of rows has no edge out. Libraries mend split graphs differently."""
-    with threadpool_limits(1, "openmp"):
-        nearest = searcher(shuffled(name)[0][:n], min(n - 1, 8 * NEIGHBOURS)).kneighbors()[1]
     for k in NEIGHBOURS * 2 ** np.arange(4):
-        positions = nearest[:, : k - 1].copy()  # for `laplacian`, a row is one of its own neighbours
+        positions = nearest(name, n)[:, : k - 1].copy()  # for `laplacian`, a row is one of its own neighbours
         count, groups = connected_components(
             as_graph(positions, np.ones(positions.shape)), connection="strong"
         )
@@ -59,6 +62,9 @@ def measure(method, name, n, patience, limit):
     X, y, new = rows[:n], labels[:n], rows[-NEW_ROWS:]
     k = enough_neighbours(name, n) if method in ON_A_GRAPH else NEIGHBOURS
     reducer, peers = contenders(method, X, y, 2 if name == "roll" else min(30, X.shape[1] // 2), k)
+    if method in ON_PATCHES and len(np.unique(nearest(name, n)[:, : reducer.n_neighbors])) < n:
+        # A row in nobody's patch is a null vector to the libraries, so they would take minutes to disagree.
+        peers = {setting: peer for setting, peer in peers.items() if is_plain(setting)}
     time = partial(timing_apart, X=X, y=y, new=new, patience=patience, limit=limit)
     ours = time(reducer)
     row = {"method": method, "data": name, "rows": n, "neighbours": reducer.get_params().get("n_neighbors")}
