@@ -19,6 +19,7 @@ from dimlab.numerics.factors import (
     plus_diagonal,
 )
 from dimlab.numerics.graphs import Graph, reweighted
+from dimlab.numerics.memory import require_square
 from dimlab.numerics.rows import Array, blocks
 from dimlab.numerics.threads import in_threads
 
@@ -26,6 +27,7 @@ from dimlab.numerics.threads import in_threads
 def cored_solver(matrix: Graph, uses: int) -> Solver | None:
     """For about `uses` vectors. `None` if eliminating the rest with no pivot from the core is unstable."""
     order, k = _split(matrix, uses)
+    require_square(len(order) - k, copies=1.5, of="tightly linked rows")
     matrix = matrix[order][:, order]
     try:
         rest = factorised(matrix[:k, :k], PIVOTING, "NATURAL")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ def bottom_eigen(matrix: Graph, count: int, null: Array | None = None) -> Eigenp
     null = np.ones(n) / np.sqrt(n) if null is None else null / np.linalg.norm(null)
     found = None
     if not _is_small(matrix, count):
-        if _fills_in(matrix):
+        if _fills_in(matrix, count, norm):
             rough = 100 * norm  # rounding adds up over the restarts
             found = _lanczos(lambda x: norm * x - matrix @ x, lambda top: norm - top, null, count, rough, 24)
         if found is None:
@@ -56,15 +57,29 @@ def _is_small(matrix: Graph, count: int) -> bool:
     return bool(n <= 300 + 5 * count or (n <= 1000 and matrix.nnz > n * n / 8))
 
 
-def _fills_in(matrix: Graph) -> bool:
-    """Whether factors would cost more than plain Lanczos."""
-    return bool(front_width(matrix) ** 3 > 10_000 * matrix.nnz)
+def _fills_in(matrix: Graph, count: int, norm: float) -> bool:
+    """Whether factors would cost more than plain Lanczos, by rough nanoseconds for each."""
+    n, widths = matrix.shape[0], _fronts(matrix)
+    # Lanczos takes more steps across a longer graph, and where a few rows set the norm.
+    steps = 14 * len(widths) * (norm / (matrix.diagonal().mean() or norm)) ** 1.5
+    plain = steps * (0.65 * matrix.nnz + n * (13 + 0.7 * count))
+    return bool(0.1 * max(widths) ** 3 + matrix.nnz * (250 + 25 * count) > plain)
 
 
 def front_width(matrix: Graph) -> int:
     """The most rows at one distance from the first. The factors hold a dense block about this wide."""
-    hops = csgraph.dijkstra(abs(matrix), indices=0, unweighted=True)
-    return int(np.unique(hops, return_counts=True)[1].max())
+    return max(_fronts(matrix))
+
+
+def _fronts(matrix: Graph) -> list[int]:
+    """How many rows are at each number of steps from the first."""
+    order, parents = csgraph.breadth_first_order(matrix, 0)
+    places = np.empty(len(parents), dtype=int)
+    places[order] = np.arange(len(order))
+    reached_from, ends = places[parents[order[1:]]], [0, 1]
+    while ends[-1] < len(order):
+        ends.append(1 + int(reached_from.searchsorted(ends[-1])))
+    return [stop - start for start, stop in pairwise(ends)]
 
 
 def _dense(matrix: Graph, count: int, null: Array, norm: float) -> Eigenpairs:

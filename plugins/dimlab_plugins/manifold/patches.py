@@ -38,7 +38,7 @@ def overlapping_patches(train: Rows, k: int, overlap: int) -> Graph:
     patches = near.matrix(np.ones((n, k)), n)
     if (alone := np.bincount(patches.indices, minlength=n) == 0).any():
         patches += diagonal(alone.astype(float))
-    bodies = _rigid_bodies(patches, overlap)
+    bodies = _rigid_bodies(patches, near.positions, overlap)
     if not bodies.any():
         return patches
     starts, ends = _joints(neighbour_graph(train, k), bodies)
@@ -51,15 +51,23 @@ def overlapping_patches(train: Rows, k: int, overlap: int) -> Graph:
     return Graph(sparse.vstack([patches, whole[starts] + whole[ends]]).sign())
 
 
-def _rigid_bodies(patches: Graph, overlap: int) -> Array:
+def _rigid_bodies(patches: Graph, positions: Array, overlap: int) -> Array:
     """Number the patches by body. Two bodies become one when they share `overlap` rows."""
-    bodies, members = np.arange(patches.shape[0]), patches
-    while True:
-        count, merged = csgraph.connected_components(members @ members.T >= overlap, directed=False)
-        bodies, before = merged[bodies], np.arange(len(merged))
-        if count in (1, len(merged)):
-            return np.asarray(bodies)
-        members = (from_edges(merged, before, np.ones(len(merged)), len(merged))[:count] @ members).sign()
+    # Comparing each patch with those of its few nearest rows joins most, for far less than all pairs take.
+    n, nearest = len(positions), positions[:, :3]
+    both = np.sort(np.concatenate([np.stack([positions] * nearest.shape[1], 1), positions[nearest]], axis=2))
+    shared_rows = np.count_nonzero(both[..., 1:] == both[..., :-1], axis=2)
+    starts, places = np.nonzero(shared_rows >= overlap)
+    count, bodies = csgraph.connected_components(
+        from_edges(starts, nearest[starts, places], np.ones(len(starts)), n)
+    )
+    while count > 1:
+        members = (from_edges(bodies, np.arange(n), np.ones(n), n)[:count] @ patches).sign()
+        fewer, merged = csgraph.connected_components(members @ members.T >= overlap)
+        if fewer == count:
+            break
+        count, bodies = fewer, merged[bodies]
+    return np.asarray(bodies)
 
 
 def _joints(lengths: Graph, bodies: Array) -> tuple[Array, Array]:
