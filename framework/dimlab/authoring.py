@@ -81,6 +81,7 @@ from dimlab.numerics.scatters import (
     between_factor,
     between_scatter,
     class_means,
+    span_of_class_means,
     total_scatter,
     within_scatter,
 )
@@ -220,6 +221,7 @@ __all__ = [
     "same_class_neighbours",
     "scatter",
     "shared",
+    "span_of_class_means",
     "squared_distances",
     "squared_lengths",
     "standardising",

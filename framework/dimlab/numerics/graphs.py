@@ -8,6 +8,7 @@ from scipy.sparse import csgraph
 
 from dimlab.notes import note
 from dimlab.numerics.copies import canonical_rank
+from dimlab.numerics.distances import small_set_distances
 from dimlab.numerics.neighbours import neighbours, search
 from dimlab.numerics.rows import Array, Rows
 from dimlab.numerics.sharing import shared
@@ -40,6 +41,8 @@ def undirected(graph: Graph) -> Graph:
 def edge_lengths(train: Rows, graph: Graph) -> Graph:
     """The same edges, with the distances between their ends."""
     (starts, ends), X = edges(graph), train.isometric.X
+    if (known := small_set_distances(train.isometric)) is not None:
+        return reweighted(graph, np.maximum(np.sqrt(known[starts, ends]), _LEAST))
     return reweighted(graph, np.maximum(pair_distances(X, starts, X, ends), _LEAST))
 
 

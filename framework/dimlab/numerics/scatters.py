@@ -3,7 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from dimlab.numerics.moments import combined
+from dimlab.numerics.distances import mean_row
+from dimlab.numerics.eigen import top_eigen
+from dimlab.numerics.maps import Centred, Map
+from dimlab.numerics.moments import combined, total_variance
 from dimlab.numerics.rows import Array, TrainingSet
 from dimlab.numerics.sharing import shared
 from dimlab.numerics.span import Span
@@ -56,3 +59,15 @@ def total_scatter(train: Span) -> Array:
 def within_scatter(train: Span) -> Array:
     """Sw = (1 / n) sum_k sum_{i in k} (x_i - m_k)(x_i - m_k)'"""
     return np.asarray(total_scatter(train) - between_scatter(train))
+
+
+def span_of_class_means(train: TrainingSet) -> Span | None:
+    """The principal axes within the range of Sb. `None` unless its rank is clearly as high as can be."""
+    rank = min(train.n_classes - 1, train.n_features)
+    _, lengths, basis = np.linalg.svd(class_offsets(train), full_matrices=False)
+    if not lengths[rank - 1] > 1e-4 * np.sqrt(total_variance(train)):
+        return None
+    map = Map(Centred(mean_row(train)), basis[:rank].T)
+    coordinates = map(train)
+    variances, turn = top_eigen(coordinates.T @ coordinates / len(train))
+    return Span(train, map.mixed(turn), variances, coordinates @ turn)

@@ -113,12 +113,12 @@ def _lanczos(
     def search(wanted: int, tolerance: float, spare: int) -> Any:
         rest = LinearOperator((n, n), lambda x: outside(known, operator(outside(known, x))), dtype=float)
         start, size = outside(known, rng.normal(size=n)), 3 * wanted // 2 + spare
-        return eigsh(rest, wanted, which="LA", v0=start, ncv=size, tol=tolerance, maxiter=200)
+        return eigsh(rest, wanted, which="LA", v0=start, ncv=size, tol=tolerance, maxiter=200, rng=rng)
 
     with suppress(ArpackError):
         while len(tops) < max(n // 8, count + 1):
             values, vectors = search(max(count, len(tops) - count), 1e-11, spare)
-            tops, known = np.append(tops, values), np.vstack([known, vectors.T])
+            tops, known = np.append(tops, values), np.vstack([known, outside(known, vectors.T)])
             found = _least(original(tops), known[1:].T, count, norm)
             # A rough value suffices where it is clearly worse than the last one kept.
             for tolerance in (1e-3, 1e-6, 1e-11):

@@ -19,6 +19,7 @@ from dimlab.authoring import (
     linear_span,
     note,
     null_axes,
+    span_of_class_means,
 )
 
 
@@ -65,6 +66,8 @@ class DirectLDA(SubspaceLDA):
     """Direct LDA: whiten Sb on its range, then diagonalise Sw there, smallest first."""
 
     def span(self, train: TrainingSet, count: int | None = None) -> Span:
+        if span := span_of_class_means(train):
+            return span
         whole = linear_span(train, None)
         # St w is parallel to Sb w for each of Fisher's axes, so these columns span the range of Sb.
         directions = whole.variances[:, None] * between_shares(whole, 0).vectors
