@@ -5,10 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from dimlab.numerics.distances import shifted, squared_distances
+from dimlab.numerics.distances import lower_distances, shifted, squared_distances
 from dimlab.numerics.maps import Features
 from dimlab.numerics.neighbours import nearest_training_rows
 from dimlab.numerics.rows import Array, Rows
+from dimlab.numerics.symmetric import Symmetric
+from dimlab.numerics.threads import in_blocks
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,14 +28,23 @@ class Steps(Features, kind="steps"):
     def own_scales(self, rows: Rows) -> Array:
         return np.ones(len(rows))
 
-    def exponents(self, rows: Rows) -> Array:
-        """The logarithms of the affinities, before the weights."""
-        exponents: Array = squared_distances(rows, self.train) / -self.scales
-        exponents /= self.own_scales(rows)[:, None]
-        return exponents
+    def affinities(self) -> Symmetric:
+        """Among the training rows, before the weights."""
+        distances, own = lower_distances(self.train), self.own_scales(self.train)
+        scales = np.broadcast_to(self.scales, len(own))
+        if distances.whole is not None:
+            return Symmetric(exponential(_exponents(distances.whole, own, scales)))
+
+        def fill(rows: slice, band: Array) -> None:
+            given, columns = distances.band(rows), scales[: rows.stop]
+            in_blocks(
+                lambda run: exponential(_exponents(given[run], own[rows][run], columns, band[run])), band
+            )
+
+        return Symmetric.filled(len(own), fill)
 
     def __call__(self, rows: Rows) -> Array:
-        steps = self.exponents(rows)
+        steps = _exponents(squared_distances(rows, self.train), self.own_scales(rows), self.scales)
         steps += self.log_weights
         # Only ratios count, so a row whose affinities would all underflow still has its steps.
         steps -= steps.max(axis=1, keepdims=True)
@@ -51,6 +62,12 @@ class LocalSteps(Steps, kind="local_steps"):
 
     def own_scales(self, rows: Rows) -> Array:
         return local_scales(rows, self.train, self.k, self.rule)
+
+
+def _exponents(distances: Array, own: Array, scales: Array | float, out: Array | None = None) -> Array:
+    exponents: Array = np.multiply(distances, -1 / scales, out=out)
+    exponents *= 1 / own[:, None]
+    return exponents
 
 
 def exponential(exponents: Array) -> Array:

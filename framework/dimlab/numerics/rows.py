@@ -167,6 +167,11 @@ def minus(X: Array, point: Array) -> Array:
     return np.asarray(np.subtract(X, point, order="F" if X.shape[1] <= 8 else "K"))
 
 
+def outside(known: Array, rows: Array) -> Array:
+    """The part of the rows that is orthogonal to the `known` orthonormal ones."""
+    return np.asarray(rows - np.dot(np.dot(rows, known.T), known))
+
+
 def sum_of_squares(X: Array) -> float:
     flat = X.ravel(order="K")
     return float(np.vdot(flat, flat))

@@ -11,8 +11,8 @@ from dimlab.numerics.eigen import Eigenpairs, Times, direct, iterated
 from dimlab.numerics.factors import Solver, dense_solver, plus_diagonal, sparse_solver
 from dimlab.numerics.graphs import Graph
 from dimlab.numerics.memory import require_square
-from dimlab.numerics.rows import EPS, Array
-from dimlab.numerics.sparse_eigen import SURELY_FACTORISABLE, bottom_eigen, front_width, outside, row_norm
+from dimlab.numerics.rows import EPS, Array, outside
+from dimlab.numerics.sparse_eigen import SURELY_FACTORISABLE, bottom_eigen, front_width, row_norm
 from dimlab.numerics.threads import quiet_blas
 
 _WIDE_FRONT = 1000  # rows; with a narrower one, a core gains less than it takes to load Numba

@@ -13,7 +13,7 @@ from dimlab.numerics.eigen import Eigenpairs, direct, with_ties
 from dimlab.numerics.factors import factorised, plus_diagonal
 from dimlab.numerics.graphs import Graph, edges
 from dimlab.numerics.memory import require_square
-from dimlab.numerics.rows import EPS, Array
+from dimlab.numerics.rows import EPS, Array, outside
 from dimlab.numerics.threads import quiet_blas
 
 SURELY_FACTORISABLE = 20_000
@@ -41,11 +41,6 @@ def bottom_eigen(matrix: Graph, count: int, null: Array | None = None) -> Eigenp
             factors = factorised(plus_diagonal(matrix, shift), pivoting=0)
             found = _lanczos(factors.solve, lambda top: 1 / top - shift, null, count, norm)
     return _dense(matrix, count, null, norm) if found is None else found
-
-
-def outside(known: Array, rows: Array) -> Array:
-    """The part of the rows that is orthogonal to the `known` orthonormal ones."""
-    return np.asarray(rows - np.dot(np.dot(rows, known.T), known))
 
 
 def row_norm(matrix: Graph) -> float:
@@ -113,7 +108,7 @@ def _lanczos(
     def search(wanted: int, tolerance: float, spare: int) -> Any:
         rest = LinearOperator((n, n), lambda x: outside(known, operator(outside(known, x))), dtype=float)
         start, size = outside(known, rng.normal(size=n)), 3 * wanted // 2 + spare
-        return eigsh(rest, wanted, which="LA", v0=start, ncv=size, tol=tolerance, maxiter=200, rng=rng)
+        return eigsh(rest, wanted, which="LA", v0=start, ncv=size, tol=tolerance, maxiter=200)
 
     with suppress(ArpackError):
         while len(tops) < max(n // 8, count + 1):

@@ -1,19 +1,21 @@
 """Eigenvectors of normalised affinities, and their Nystrom extension to new rows."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg.blas import dger
 
 from dimlab.errors import NotApplicable
 from dimlab.notes import note
-from dimlab.numerics.affinities import Steps, exponential
+from dimlab.numerics.affinities import Steps
 from dimlab.numerics.eigen import Eigenpairs, top_eigen
 from dimlab.numerics.embedding import Embedding
 from dimlab.numerics.maps import KernelValues, Map, Similarity
 from dimlab.numerics.memory import require_square
-from dimlab.numerics.rows import Array, Rows
+from dimlab.numerics.rows import Array, Rows, outside
 from dimlab.numerics.span import note_if_useless
+from dimlab.numerics.symmetric import Symmetric
+from dimlab.numerics.threads import in_blocks
 
 _LEAST_VALUE = 1e-7  # the Nystrom map divides by an eigenvalue, and so magnifies its rounding error
 
@@ -25,12 +27,12 @@ def walk_embedding(steps: Steps, count: int, alpha: float = 0.0) -> Embedding:
     With `alpha`, A_ij is first divided by (q_i q_j)^alpha, where q holds its row sums.
     """
     require_square(len(steps.train), copies=4)
-    affinities = exponential(steps.exponents(steps.train))
-    densities = affinities.sum(axis=1)
+    affinities = steps.affinities()
+    densities = affinities.times(np.ones((1, len(affinities))))[0]
     if np.median(densities) < 1 + 1e-3:
         note("The affinity matrix is nearly the identity: no row resembles another. Leave sigma unset.")
     weights = densities**-alpha
-    degrees = weights * (affinities @ weights)
+    degrees = weights * affinities.times(weights[None])[0] if alpha else densities
     found = _normalised_eigen(affinities, weights / np.sqrt(degrees), np.sqrt(degrees), count)
     values, vectors = found.first(int(np.count_nonzero(found.values > _LEAST_VALUE)))
     if count and not len(values):
@@ -62,7 +64,7 @@ def weighted_kernel_embedding(train: Rows, kernel: Similarity, count: int) -> Em
     note_if_useless(gram.diagonal(), gram.mean(axis=0), kernel, train)
     degrees = _positive_degrees(gram)
     factors = degrees**-0.5
-    values, vectors = _normalised_eigen(np.array(gram), factors, factors, count)
+    values, vectors = _normalised_eigen(Symmetric(gram), factors, factors, count)
     if not len(values):
         raise NotApplicable(f"The kernel cannot tell the training rows apart. {kernel.advice(train)}")
     weights = vectors * factors[:, None] / np.sqrt(values)
@@ -71,7 +73,8 @@ def weighted_kernel_embedding(train: Rows, kernel: Similarity, count: int) -> Em
 
 
 def _positive_degrees(gram: Array) -> Array:
-    degrees, absolute = gram.sum(axis=1), np.abs(gram).sum(axis=1)
+    degrees = gram.sum(axis=1)
+    absolute = np.concatenate(in_blocks(lambda part: np.abs(gram[part]).sum(axis=1), gram))
     if absolute.min() <= 1e-12 * absolute.max():
         raise NotApplicable("A row's kernel values are all about 0, so it has no weight. Use the rbf kernel.")
     if (degrees > 1e-6 * absolute).all():
@@ -80,15 +83,35 @@ def _positive_degrees(gram: Array) -> Array:
     return np.asarray(absolute)
 
 
-def _normalised_eigen(matrix: Array, factors: Array, trivial: Array, count: int) -> Eigenpairs:
-    """The top eigenpairs of F A F in the complement of `trivial`, with F diagonal. It overwrites A."""
+def _normalised_eigen(matrix: Symmetric, factors: Array, trivial: Array, count: int) -> Eigenpairs:
+    """The top eigenpairs of F A F in the complement of `trivial`, with F diagonal."""
     if not count:
         return Eigenpairs(np.empty(0), np.empty((len(matrix), 0)))
-    matrix *= factors
-    matrix *= factors[:, None]
-    unit = trivial / np.linalg.norm(trivial)
-    image = matrix @ unit
-    image -= unit * (unit @ image) / 2
-    for left, right in ((unit, image), (image, unit)):
-        matrix = dger(-1.0, left, right, a=matrix.T, overwrite_a=True).T
-    return top_eigen(matrix, count, positive=True, scale=1.0)
+    return top_eigen(
+        _Normalised(matrix, factors, trivial / np.linalg.norm(trivial)), count, positive=True, scale=1.0
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Normalised:
+    """P F A F P, where P projects `unit` out."""
+
+    inner: Symmetric
+    factors: Array
+    unit: Array
+
+    def __len__(self) -> int:
+        return len(self.inner)
+
+    def times(self, rows: Array) -> Array:
+        image = self.inner.times(outside(self.unit[None], rows) * self.factors)
+        return outside(self.unit[None], image * self.factors)
+
+    def dense(self) -> Array:
+        matrix: Array = self.inner.dense() * self.factors
+        matrix *= self.factors[:, None]
+        image = matrix @ self.unit
+        image -= self.unit * (self.unit @ image) / 2
+        for left, right in ((self.unit, image), (image, self.unit)):
+            matrix = dger(-1.0, left, right, a=matrix.T, overwrite_a=True).T
+        return matrix

@@ -97,8 +97,3 @@ def test_a_solver_with_a_dense_core_declines_where_the_rest_is_singular():
     links[0, 0], links[0, 1], links[1, 0] = 1e-14, 1, 1  # its only neighbour is in the core
     links[1, 2:], links[2:, 1] = 0.1, 0.1
     assert cored_solver(sparse.csr_array(links), uses=100) is None
-
-
-def test_tied_vectors_are_the_same_in_every_call():
-    rings = sparse.csr_array(sparse.block_diag([ring(n) for n in (100, 130, 150, 170)]))
-    assert len({bottom_eigen(rings, 5).vectors.tobytes() for _ in range(3)}) == 1

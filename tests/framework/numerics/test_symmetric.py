@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.linalg import subspace_angles
+from scipy.linalg import eigh, subspace_angles
 from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import KernelPCA
 
@@ -95,3 +95,13 @@ def test_a_subclass_of_the_rbf_kernel_keeps_its_own_formula(X):
 def test_squares_that_overflow_are_refused(X, name):
     with pytest.raises(dimlab.NotApplicable, match="Rescale"):
         dimlab.make_reducer(name, n_components=2).fit(X * 1e200)
+
+
+@pytest.mark.parametrize("name", ["njw", "self_tuning"])
+def test_spectral_features_from_the_half_are_those_of_a_dense_solver(X, expected, name):
+    scales = np.sqrt(np.sort(expected, axis=1)[:, 7])
+    affinities = np.exp(-expected / (2 * scales.mean() ** 2 if name == "njw" else np.outer(scales, scales)))
+    roots = np.sqrt(affinities.sum(axis=1))
+    vectors = eigh(affinities / np.outer(roots, roots), subset_by_index=(N - 3, N - 1))[1][:, ::-1]
+    found = dimlab.make_reducer(name, n_components=3).fit_transform(X)
+    assert_allclose(np.abs(found), np.abs(vectors) / np.linalg.norm(vectors, axis=1)[:, None], atol=1e-7)
