@@ -46,9 +46,8 @@ def least_on_unit_trace(form: Array, packing: Packing) -> Array:
     form = form / (np.trace(form) / len(form) or 1)
     P, centring = identity / packing.size, 0.3
     gradient = packing.unpack(form @ pack(P))
-    Z = (
-        gradient + (1 - eigvalsh(gradient)[0]) * identity
-    )  # the dual: always the gradient plus a multiple of I
+    # The dual is always the gradient plus a multiple of I.
+    Z = gradient + (1 - eigvalsh(gradient)[0]) * identity
     for _ in range(100):
         slope, gap = form @ pack(P), np.vdot(P, Z)
         if gap < 1e-9 * (slope @ pack(P)) + 1e-14:
