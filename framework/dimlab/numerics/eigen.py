@@ -72,9 +72,8 @@ def iterated(times: Times, size: int, count: int, noise: Floor = _no_floor) -> E
     """`top_eigen` from products alone. `None` if it has not converged for about the price of `direct`."""
     # A narrow block converges with the fewest vectors, and a wide one can find more that are tied.
     with quiet_blas():
-        return _in_blocks(times, size, count, noise, WIDTH) or _in_blocks(
-            times, size, count, noise, 4 * WIDTH
-        )
+        narrow = _in_blocks(times, size, count, noise, WIDTH)
+        return narrow or _in_blocks(times, size, count, noise, 4 * WIDTH)
 
 
 def _in_blocks(times: Times, size: int, count: int, noise: Floor, width: int) -> Eigenpairs | None:

@@ -48,9 +48,8 @@ def estimates(
             # Only the newest block's image leaves the basis.
             leak = np.linalg.qr(outside.T, mode="r") @ mixtures[newest]
             yield Estimates(values, np.hypot.reduce(leak, axis=0), mixtures, known)
-            due = stop + stop // (
-                6 + size // 500
-            )  # the larger the matrix, the less a look costs beside a product
+            # The larger the matrix, the less a look costs beside a product.
+            due = stop + stop // (6 + size // 500)
         # Where the matrix has no direction left to offer, noise below the rounding error supplies one.
         outside += random.uniform(-1, 1, outside.shape) * (0.01 * EPS * np.abs(image).max() or 1.0)
         block = _orthonormal(outside)
