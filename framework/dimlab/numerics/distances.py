@@ -145,7 +145,7 @@ def _distance_filling(rows: Rows, train: Rows) -> Filling:
 @shared
 def small_set_distances(train: Rows) -> Array | None:
     """`squared_distances` of a few wide rows, if even the least is precise. They spare many passes."""
-    if len(train) > SMALL_SET or train.n_features < 64:
+    if len(train) > SMALL_SET or train.n_features < _NARROW:
         return None
     distances = squared_distances(train, train)
     is_precise = np.count_nonzero(distances < 1e-5 * shifted(train, train)[1].max()) == len(train)

@@ -140,11 +140,8 @@ class Products:
             if len(train) > train.n_features:
                 return np.asarray(self.combined(self._projected(rows.T)).T / len(train))
             return self._projected(self.combined(rows.T)).T
-        X, mean, parts = (
-            train.X,
-            mean_row(train) * self.centring,
-            list(blocks(len(train), train.n_features, cells=2**19)),
-        )
+        X, mean = train.X, mean_row(train) * self.centring
+        parts = list(blocks(len(train), train.n_features, cells=2**19))
 
         def along(axes: Array) -> Array:
             products: Array = np.hstack(in_threads(lambda part: axes @ X[part].T, parts))

@@ -3,7 +3,6 @@
 from typing import Literal
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from dimlab.authoring import (
@@ -18,6 +17,7 @@ from dimlab.authoring import (
     RidgedEmbedding,
     Span,
     degrees,
+    diagonal,
     edge_lengths,
     heat_weights,
     laplacian,
@@ -113,7 +113,7 @@ class SLPP(RidgedEmbedding):
         graph = undirected(same_class_neighbours(train, self.n_neighbors))
         weights = heat_weights(edge_lengths(train, graph), self.t) if graph.nnz else graph
         # A row alone in its class is its own neighbour, or that class would count for nothing.
-        loops = sparse.diags_array(train.class_sizes[train.labels] == 1, dtype=float)
+        loops = diagonal((train.class_sizes[train.labels] == 1).astype(float))
         return Objective(*_locality(train, weights + loops), self.ridge)
 
 
